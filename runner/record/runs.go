@@ -1,0 +1,95 @@
+package record
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// NewRunID returns a unique name for a run that starts at the given time.
+func NewRunID(started time.Time) string {
+	stamp := strings.Replace(started.UTC().Format("20060102-150405.000"), ".", "", 1)
+	return stamp + "-" + strings.ToLower(rand.Text()[:4])
+}
+
+var unportable = regexp.MustCompile(`[^a-z0-9]+`)
+
+// runsDir returns an experiment's folder, whose name is safe and distinct on any file system.
+func (s *Store) runsDir(experiment string) string {
+	slug := unportable.ReplaceAllString(strings.ToLower(experiment), "_")
+	return filepath.Join(s.dir, "runs", slug[:min(40, len(slug))]+"-"+digest([]byte(experiment))[:8])
+}
+
+// PutManifest stores a manifest, replacing any earlier state of the same run.
+func (s *Store) PutManifest(run *Manifest) error {
+	run.Version = Version
+	return writeJSON(filepath.Join(s.runsDir(run.Experiment), run.ID+".json"), run)
+}
+
+// Runs returns the IDs of an experiment's runs, oldest first.
+func (s *Store) Runs(experiment string) ([]string, error) {
+	return runsIn(s.runsDir(experiment))
+}
+
+func runsIn(dir string) ([]string, error) {
+	entries, err := readDirIfAny(dir)
+	var ids []string
+	for _, entry := range entries {
+		if id, suffix := splitName(entry.Name()); suffix == "json" {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// Manifest reads one run of an experiment.
+func (s *Store) Manifest(experiment, id string) (*Manifest, error) {
+	return readManifest(s.runsDir(experiment), id)
+}
+
+func readManifest(dir, id string) (*Manifest, error) {
+	path := filepath.Join(dir, filepath.Base(id)+".json")
+	run := new(Manifest)
+	if err := readJSON(path, run); err != nil {
+		return nil, err
+	}
+	return run, checkVersion(path, run.Version)
+}
+
+// Manifests reads an experiment's runs, oldest first. It returns those that it
+// could read together with the errors of the others.
+func (s *Store) Manifests(experiment string) ([]*Manifest, error) {
+	return manifestsIn(s.runsDir(experiment))
+}
+
+func manifestsIn(dir string) ([]*Manifest, error) {
+	ids, problems := runsIn(dir)
+	var runs []*Manifest
+	for _, id := range ids {
+		if run, err := readManifest(dir, id); err != nil {
+			problems = errors.Join(problems, err)
+		} else {
+			runs = append(runs, run)
+		}
+	}
+	return runs, problems
+}
+
+// splitName parts a file name into its key or ID, and all that follows the first dot.
+func splitName(name string) (stem, suffix string) {
+	stem, suffix, _ = strings.Cut(name, ".")
+	return stem, suffix
+}
+
+func readDirIfAny(dir string) ([]os.DirEntry, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
