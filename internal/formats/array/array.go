@@ -1,0 +1,96 @@
+// Package array holds what every file reader returns: numeric arrays, trees of named
+// values, and the limits that keep a damaged or hostile file from exhausting the machine.
+package array
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Array is a dense array. Data is row-major (the last axis varies fastest) in the shape
+// that NumPy and SciPy show, whatever order the file used. A scalar has an empty Shape.
+type Array struct {
+	Shape []int
+	Data  []float64
+}
+
+// FromColumnMajor returns the array whose elements, first axis fastest, are data.
+// The result may share data.
+func FromColumnMajor(shape []int, data []float64) Array {
+	return Array{Shape: slices.Clone(shape), Data: RowMajor(shape, data)}
+}
+
+// Permute reorders the axes like numpy.transpose: axis i of the result is axis axes[i]
+// of a. The result shares a.Data if no element has to move. It panics unless axes is a
+// permutation of a's axes.
+func (a Array) Permute(axes ...int) Array {
+	if len(axes) != len(a.Shape) {
+		panic("array: Permute needs one entry for each axis")
+	}
+	shape, strides := make([]int, len(axes)), make([]int, len(axes))
+	stride := 1
+	for axis, n := range slices.Backward(a.Shape) {
+		i := slices.Index(axes, axis)
+		if i < 0 {
+			panic("array: Permute needs a permutation of the axes")
+		}
+		shape[i], strides[i] = n, stride
+		stride *= n
+	}
+	return Array{Shape: shape, Data: gather(a.Data, shape, strides)}
+}
+
+// RowMajor reorders column-major elements of the given shape. The result may share them.
+func RowMajor[T any](shape []int, elements []T) []T {
+	strides := make([]int, len(shape))
+	stride := 1
+	for i, n := range shape {
+		strides[i] = stride
+		stride *= n
+	}
+	return gather(elements, shape, strides)
+}
+
+// gather returns the row-major form of a strided view of all of src.
+func gather[T any](src []T, shape, strides []int) []T {
+	var lengths, steps []int // of the axes that matter
+	for i, n := range shape {
+		if n > 1 {
+			lengths, steps = append(lengths, n), append(steps, strides[i])
+		}
+	}
+	inOrder := slices.IsSortedFunc(steps, func(a, b int) int { return b - a })
+	if inOrder || len(src) == 0 {
+		return src
+	}
+	dst := make([]T, len(src))
+	copyStrided(dst, src, lengths, steps)
+	return dst
+}
+
+func copyStrided[T any](dst, src []T, shape, strides []int) {
+	if len(shape) == 1 {
+		stride := strides[0]
+		for i := range dst {
+			dst[i] = src[i*stride]
+		}
+		return
+	}
+	size := len(dst) / shape[0]
+	for i := range shape[0] {
+		copyStrided(dst[i*size:(i+1)*size], src[i*strides[0]:], shape[1:], strides[1:])
+	}
+}
+
+// FormatShape writes a shape as 400×41×80.
+func FormatShape(shape []int) string {
+	if len(shape) == 0 {
+		return "scalar"
+	}
+	parts := make([]string, len(shape))
+	for i, n := range shape {
+		parts[i] = strconv.Itoa(n)
+	}
+	return strings.Join(parts, "×")
+}
