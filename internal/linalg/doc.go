@@ -1,0 +1,8 @@
+// Package linalg is the dense linear algebra that the models spend their time in.
+//
+// It has two levels. [Gemm] and the functions on slices write into the caller's memory and allocate
+// nothing. The functions on gonum matrices return new matrices and leave their arguments untouched.
+// Mismatched sizes are a programming error and panic, as in gonum.
+//
+// On one platform, every result is bit-identical for any number of cores.
+package linalg

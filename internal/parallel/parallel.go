@@ -1,0 +1,79 @@
+// Package parallel spreads the iterations of a loop over the cores that are free.
+//
+// The caller always works on its own loop, and one process-wide set of helpers, sized by
+// GOMAXPROCS, joins in. So loops may nest, and any number of goroutines may run loops at once.
+// Iterations start in ascending order, but which worker runs one is unspecified: a result is
+// reproducible if each iteration writes only its own part of it. A panic in an iteration ends
+// the loop and is raised again in the caller.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Task is the body of a loop.
+type Task interface {
+	Do(i int)
+}
+
+// SlotTask is the body of a loop that keeps scratch space for each worker.
+type SlotTask interface {
+	// DoIn runs iteration i. No two iterations run in the same slot at once.
+	DoIn(slot, i int)
+}
+
+// Workers returns the largest number of iterations of one loop that can run at once.
+func Workers() int { return runtime.GOMAXPROCS(0) }
+
+// Run calls task.Do(i) for each i in [0, n). It allocates nothing if task is a pointer to the heap.
+func Run(n int, task Task) {
+	run(n, n, body{plain: task})
+}
+
+// RunSlots is like [Run], with at most the given number of workers, usually [Workers].
+// Each has its own slot in [0, slots).
+func RunSlots(n, slots int, task SlotTask) {
+	run(n, slots, body{slotted: task})
+}
+
+// For calls body(i) for each i in [0, n).
+func For(n int, body func(i int)) {
+	Run(n, taskFunc(body))
+}
+
+type taskFunc func(i int)
+
+func (f taskFunc) Do(i int) { f(i) }
+
+// ForErr is like [For], but skips the iterations above one that has failed, and returns the
+// error of the lowest that fails. Once ctx is done, iterations fail with its error.
+func ForErr(ctx context.Context, n int, body func(i int) error) error {
+	var (
+		mu     sync.Mutex
+		lowest atomic.Int64
+		first  error
+	)
+	lowest.Store(int64(n))
+	For(n, func(i int) {
+		if int64(i) > lowest.Load() {
+			return
+		}
+		err := ctx.Err()
+		if err == nil {
+			err = body(i)
+		}
+		if err == nil {
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if int64(i) < lowest.Load() {
+			lowest.Store(int64(i))
+			first = err
+		}
+	})
+	return first
+}
