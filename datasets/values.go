@@ -1,0 +1,55 @@
+package datasets
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Values is a list of words that YAML may also give as a single word. Numbers are kept as written.
+type Values []string
+
+// UnmarshalYAML accepts a scalar or a list of scalars.
+func (v *Values) UnmarshalYAML(node *yaml.Node) error {
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		items = node.Content
+	}
+	*v = nil
+	for _, item := range items {
+		if item.Kind == yaml.AliasNode {
+			item = item.Alias
+		}
+		if item.Kind != yaml.ScalarNode {
+			return errors.New("want a value or a list of values; put quotes around text that starts with {")
+		}
+		if item.Tag != "!!null" {
+			*v = append(*v, item.Value)
+		}
+	}
+	return nil
+}
+
+// JSONSchema describes what UnmarshalYAML accepts.
+func (Values) JSONSchema() map[string]any {
+	scalar := map[string]any{"type": []string{"string", "number", "boolean"}}
+	return map[string]any{"anyOf": []any{scalar, map[string]any{"type": "array", "items": scalar}}}
+}
+
+// index finds a field's value in the list, whatever its letter case and leading zeros.
+func (v Values) index(value string) int {
+	value = canonical(value)
+	return slices.IndexFunc(v, func(listed string) bool { return canonical(listed) == value })
+}
+
+func (v Values) has(value string) bool { return v.index(value) >= 0 }
+
+// canonical gives one spelling to values that differ only in letter case or leading zeros.
+func canonical(value string) string {
+	if value != "" && strings.Trim(value, "0123456789") == "" {
+		return strings.TrimLeft(value[:len(value)-1], "0") + value[len(value)-1:]
+	}
+	return strings.ToLower(value)
+}
