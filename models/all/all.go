@@ -1,0 +1,19 @@
+// Package all registers every model type that ships with repro. Import it for that effect:
+//
+//	import _ "repro/models/all"
+package all
+
+import (
+	"slices"
+
+	"repro/models"
+	"repro/models/nearest"
+)
+
+func init() {
+	for _, t := range slices.Concat(
+		nearest.Types(),
+	) {
+		models.Register(t)
+	}
+}
