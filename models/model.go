@@ -16,6 +16,7 @@ package models
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"gonum.org/v1/gonum/mat"
@@ -78,7 +79,12 @@ type Validator interface {
 	Validate() error
 }
 
-// Checker is a Model whose options must fit the data. Check runs before any trial does.
+// ErrUnsuitable is returned, wrapped, by Check for data that the method cannot take
+// whatever its options, such as too many samples. The pairing is then skipped.
+var ErrUnsuitable = errors.New("unsuitable data")
+
+// Checker is a Model whose options must fit the data. Check runs before any trial does,
+// and any error but [ErrUnsuitable] ends the run.
 type Checker interface {
 	Check(shape Shape) error
 }
