@@ -94,3 +94,12 @@ func FormatShape(shape []int) string {
 	}
 	return strings.Join(parts, "×")
 }
+
+// Count returns the number of elements of an array of the given shape.
+func Count(shape []int) int {
+	count := 1
+	for _, n := range shape {
+		count *= n
+	}
+	return count
+}

@@ -2,9 +2,13 @@ package array
 
 import (
 	"encoding/binary"
+	"io"
 	"math"
 	"slices"
+	"sync"
 )
+
+var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // Element is the binary form of one number in a file.
 type Element struct {
@@ -17,6 +21,20 @@ type Element struct {
 func (e Element) Valid() bool {
 	integer := e.Class == 'i' || e.Class == 'u'
 	return integer && e.Size == 1 || (integer || e.Class == 'f') && (e.Size == 2 || e.Size == 4 || e.Size == 8)
+}
+
+// Read decodes the next count numbers of r. The form must be Valid.
+func (e Element) Read(r io.Reader, count int) ([]float64, error) {
+	buffer := readBuffers.Get().(*[32 << 10]byte)
+	defer readBuffers.Put(buffer)
+	numbers := make([]float64, count)
+	for part := range slices.Chunk(numbers, len(buffer)/e.Size) {
+		if _, err := io.ReadFull(r, buffer[:len(part)*e.Size]); err != nil {
+			return nil, err
+		}
+		e.Decode(part, buffer[:])
+	}
+	return numbers, nil
 }
 
 // Decode fills dst from the first len(dst)·Size bytes of src. The form must be Valid.

@@ -8,11 +8,12 @@ import (
 
 // The limits on one file. docs/file-formats.md states them for users.
 const (
-	MaxElements = 1 << 28 // numbers and characters: 2 GiB as float64
-	MaxBytes    = 1 << 31 // bytes after decompression
-	MaxValues   = 1 << 19 // variables, cells, fields and strings
-	MaxDepth    = 64      // values inside values, and axes of one array
-	MaxPixels   = 1 << 26 // pixels in one image or video frame
+	MaxElements  = 1 << 28 // numbers and characters: 2 GiB as float64
+	MaxBytes     = 1 << 31 // bytes after decompression
+	MaxValues    = 1 << 19 // variables, cells, fields and strings
+	MaxNameBytes = 1 << 25 // bytes in all the names of variables and fields
+	MaxDepth     = 64      // values inside values, and axes of one array
+	MaxPixels    = 1 << 25 // pixels in one image or video frame
 
 	// A sparse matrix is made dense, so its zeros cost memory that the file did not pay for.
 	// A file gets FreeZeros of them, and ZerosPerEntry more for each number that it stores.
@@ -29,8 +30,25 @@ var ErrLimit = errors.New("over the limit")
 // Budget counts what one file has claimed. Readers charge it before they allocate.
 // The zero value is a full budget.
 type Budget struct {
-	elements, bytes, values, zeros int64
+	elements, bytes, values, names, zeros int64
+	trusted                               int64 // elements to allocate on the file's word alone; 0 for any number
 }
+
+// Guard runs a reader over a file of size bytes. Once the file has claimed far more memory than
+// its size suggests, the reader only checks the rest (see [Budget.Checking]), and runs again
+// if all is well. So a small file that fails late has not filled the memory first.
+func Guard(size int, read func(*Budget) (Value, error)) (Value, error) {
+	budget := &Budget{trusted: 1<<22 + 2*int64(size)}
+	value, err := read(budget)
+	if err != nil || !budget.Checking() {
+		return value, err
+	}
+	return read(new(Budget))
+}
+
+// Checking reports whether the reader must pass over elements instead of keeping them.
+// What it returns is then discarded.
+func (b *Budget) Checking() bool { return b.trusted > 0 && b.elements > b.trusted }
 
 // Elements charges for an array of numbers or characters, and returns their count.
 func (b *Budget) Elements(shape ...int) (int, error) {
@@ -40,6 +58,14 @@ func (b *Budget) Elements(shape ...int) (int, error) {
 // Values charges for an array of [Value], and returns their count.
 func (b *Budget) Values(shape ...int) (int, error) {
 	return charge(&b.values, MaxValues, "cells, fields and strings", shape)
+}
+
+// Names charges for the bytes of variable or field names.
+func (b *Budget) Names(size int64) error {
+	if b.names += size; b.names > MaxNameBytes {
+		return fmt.Errorf("the names of variables and fields are %w of %d bytes in one file", ErrLimit, MaxNameBytes)
+	}
+	return nil
 }
 
 // Inflate charges for compressed bytes that claim to expand to size bytes.
