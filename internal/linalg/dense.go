@@ -185,3 +185,12 @@ func window(g blas64.General, i, j, rows, cols int) blas64.General {
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }
+
+// copyRows sets dst = src.
+func copyRows(dst, src blas64.General) {
+	for i := range src.Rows {
+		copy(row(dst, i), row(src, i))
+	}
+}

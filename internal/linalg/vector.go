@@ -1,21 +1,39 @@
 package linalg
 
-import "gonum.org/v1/gonum/floats"
+import "gonum.org/v1/gonum/mat"
 
 // Dot returns xᵀy.
-func Dot(x, y []float64) float64 { return floats.Dot(x, y) }
+func Dot(x, y []float64) float64 {
+	sameLength(x, y)
+	return dot(x, y)
+}
 
 // Axpy adds alpha·x to y.
-func Axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
+func Axpy(alpha float64, x, y []float64) {
+	sameLength(x, y)
+	axpy(alpha, x, y)
+}
 
 // Scale multiplies x by alpha.
-func Scale(alpha float64, x []float64) { floats.Scale(alpha, x) }
+func Scale(alpha float64, x []float64) { scale(alpha, x) }
 
 // SquaredDistance returns ‖x − y‖².
 func SquaredDistance(x, y []float64) float64 {
-	sum := 0.0
-	for i, v := range x {
-		sum += (v - y[i]) * (v - y[i])
+	sameLength(x, y)
+	return squaredDistance(x, y)
+}
+
+func sameLength(x, y []float64) {
+	if len(x) != len(y) {
+		panic(mat.ErrShape)
 	}
-	return sum
+}
+
+// resize gives a buffer the length n, with unspecified content, and reuses its memory if it can.
+func resize[T any](buffer *[]T, n int) []T {
+	if cap(*buffer) < n {
+		*buffer = make([]T, n)
+	}
+	*buffer = (*buffer)[:n]
+	return *buffer
 }

@@ -1,0 +1,223 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// ways is the number of vectors in one round of a slice kernel, each with its own sums.
+const ways = 4
+
+// piece is one vector of a pass over slices, or one entry of the tail in the low lane.
+type piece struct {
+	way    int
+	index  reg.Register
+	single bool
+}
+
+func (p piece) in(slice reg.Register) operand.Mem {
+	return indexed(slice, p.index, word).Offset(p.way * vector)
+}
+
+// read leaves zero in the lanes that the piece does not use.
+func (p piece) read(slice reg.Register) reg.VecVirtual {
+	if !p.single {
+		return load(p.in(slice))
+	}
+	v := build.YMM()
+	build.VMOVSD(p.in(slice), v.AsX())
+	return v
+}
+
+func (p piece) write(v reg.VecVirtual, slice reg.Register) {
+	if p.single {
+		build.VMOVSD(v.AsX(), p.in(slice))
+	} else {
+		build.VMOVUPD(v, p.in(slice))
+	}
+}
+
+// pass runs body over the length of the argument x.
+func pass(body func(p piece)) {
+	left, index := build.Load(build.Param("x").Len(), build.GP64()), build.GP64()
+	build.XORQ(index, index)
+	for _, count := range []int{ways * lanes, lanes, 1} {
+		consume(left, count, count, func() {
+			for way := range max(count/lanes, 1) {
+				body(piece{way, index, count == 1})
+			}
+			build.ADDQ(operand.U8(count), index)
+		})
+	}
+}
+
+type accumulator [ways]reg.VecVirtual
+
+func newAccumulator() (a accumulator) {
+	for i := range a {
+		a[i] = zero()
+	}
+	return a
+}
+
+func (a accumulator) yield(result int) {
+	build.VADDPD(a[1], a[0], a[0])
+	build.VADDPD(a[3], a[2], a[2])
+	build.VADDPD(a[2], a[0], a[0])
+	resolved, err := build.ReturnIndex(result).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	build.VMOVSD(total(a[0]), resolved.Addr)
+}
+
+func vectorKernels() {
+	for _, kernel := range []func(){dot, squaredDistance, axpy, scale, rotate, poleSums} {
+		kernel()
+		finish()
+	}
+}
+
+func dot() {
+	function("dotAVX", "(x, y []float64) float64")
+	x, y, sum := base("x"), base("y"), newAccumulator()
+	pass(func(p piece) { build.VFMADD231PD(p.read(x), p.read(y), sum[p.way]) })
+	sum.yield(0)
+}
+
+func squaredDistance() {
+	function("squaredDistanceAVX", "(x, y []float64) float64")
+	x, y, sum := base("x"), base("y"), newAccumulator()
+	pass(func(p piece) {
+		v := p.read(x)
+		build.VSUBPD(p.read(y), v, v)
+		build.VFMADD231PD(v, v, sum[p.way])
+	})
+	sum.yield(0)
+}
+
+func axpy() {
+	function("axpyAVX", "(alpha float64, x, y []float64)")
+	alpha, x, y := broadcast(argument("alpha")), base("x"), base("y")
+	pass(func(p piece) {
+		v := p.read(y)
+		build.VFMADD231PD(p.read(x), alpha, v)
+		p.write(v, y)
+	})
+}
+
+func scale() {
+	function("scaleAVX", "(alpha float64, x []float64)")
+	alpha, x := broadcast(argument("alpha")), base("x")
+	pass(func(p piece) {
+		v := p.read(x)
+		build.VMULPD(alpha, v, v)
+		p.write(v, x)
+	})
+}
+
+func rotate() {
+	function("rotateAVX", "(x, y []float64, c, s float64)")
+	x, y, c, s := base("x"), base("y"), broadcast(argument("c")), broadcast(argument("s"))
+	pass(func(p piece) {
+		u, v, first := p.read(x), p.read(y), build.YMM()
+		build.VMULPD(c, u, first)
+		build.VFMADD231PD(s, v, first)
+		build.VMULPD(c, v, v)
+		build.VFNMADD231PD(s, u, v)
+		p.write(first, x)
+		p.write(v, y)
+	})
+}
+
+func poleSums() {
+	function("poleSumsAVX", "(x, weights []float64, origin, offset float64) (sum, slope float64)")
+	x, weights := base("x"), base("weights")
+	origin, offset := broadcast(argument("origin")), broadcast(argument("offset"))
+	one, bits := build.YMM(), build.GP64()
+	build.MOVQ(operand.U64(0x3ff<<52), bits)
+	build.VMOVQ(bits, one.AsX())
+	build.VBROADCASTSD(one.AsX(), one)
+	sum, slope := newAccumulator(), newAccumulator()
+	pass(func(p piece) {
+		var inverse reg.VecVirtual
+		if p.single {
+			inverse = broadcast(p.in(x)) // a zero in the idle lanes could be divided by
+		} else {
+			inverse = p.read(x)
+		}
+		build.VSUBPD(origin, inverse, inverse)
+		build.VSUBPD(offset, inverse, inverse)
+		build.VDIVPD(inverse, one, inverse)
+		term := p.read(weights)
+		build.VMULPD(inverse, term, term)
+		build.VADDPD(term, sum[p.way], sum[p.way])
+		build.VFMADD231PD(term, inverse, slope[p.way])
+	})
+	sum.yield(0)
+	slope.yield(1)
+}
+
+// sweep takes two rows at a time, so that the vectors are loaded half as often.
+func sweep() {
+	function("sweepAVX", "(a *float64, stride, from, to int, v, w, x, y *float64)")
+	stride, i := byteStride("stride"), integer("from")
+	v, w, x, y := integer("v"), integer("w"), integer("x"), integer("y")
+	rows := [2]reg.Register{clone(i), build.GP64()}
+	build.IMULQ(stride, rows[0])
+	build.ADDQ(argument("a"), rows[0])
+
+	pair, below, diagonal := newLabel("pair"), newLabel("below"), newLabel("diagonal")
+	place(pair)
+	build.LEAQ(indexed(rows[0], stride, 1), rows[1])
+	var vi, wi, xi, sums [2]reg.VecVirtual
+	for r := range rows {
+		entry := func(of reg.Register) reg.VecVirtual { return broadcast(indexed(of, i, word).Offset(r * word)) }
+		vi[r], wi[r], xi[r], sums[r] = entry(v), entry(w), entry(x), zero()
+	}
+	j, end := build.GP64(), clone(i)
+	block := func(mirrored bool) {
+		p := piece{index: j}
+		vj, wj, xj := p.read(v), p.read(w), p.read(x)
+		var yj reg.VecVirtual
+		if mirrored {
+			yj = p.read(y)
+		}
+		for r, row := range rows {
+			a := p.read(row)
+			build.VFNMADD231PD(vi[r], wj, a)
+			build.VFNMADD231PD(wi[r], vj, a)
+			p.write(a, row)
+			build.VFMADD231PD(a, xj, sums[r])
+			if mirrored {
+				build.VFMADD231PD(a, xi[r], yj)
+			}
+		}
+		if mirrored {
+			p.write(yj, y)
+		}
+	}
+	build.XORQ(j, j)
+	build.ANDQ(operand.I8(-lanes), end)
+	build.JZ(diagonal)
+	place(below)
+	block(true)
+	build.ADDQ(operand.U8(lanes), j)
+	build.CMPQ(j, end)
+	build.JL(below)
+	place(diagonal)
+	block(false)
+
+	high := build.XMM()
+	build.VHADDPD(sums[1], sums[0], sums[0])
+	build.VEXTRACTF128(operand.U8(1), sums[0], high)
+	build.VADDPD(sums[0].AsX(), high, high)
+	build.VADDPD(indexed(y, i, word), high, high)
+	build.VMOVUPD(high, indexed(y, i, word))
+	build.LEAQ(indexed(rows[0], stride, 2), rows[0])
+	build.ADDQ(operand.U8(2), i)
+	build.CMPQ(i, argument("to"))
+	build.JL(pair)
+	finish()
+}

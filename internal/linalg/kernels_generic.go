@@ -1,0 +1,49 @@
+//go:build !amd64
+
+package linalg
+
+import "runtime"
+
+// accelerated says whether the assembly runs. Tests clear it to run the portable code.
+var accelerated = runtime.GOARCH == "arm64"
+
+// edgeSafe says that strip reads no further than the last column of an operand that is not packed.
+const edgeSafe = false
+
+func strip(a factor, b panels, c []float64, cRow, rows, cols, depth int, alpha, beta float64) {
+	var sums [tileRows * tileCols]float64
+	for j := 0; j < cols; j += tileCols {
+		tile(&sums, &a.data[0], a.row, a.col, rows, &b.data[j/tileCols*b.panel], b.step, depth)
+		for i := range rows {
+			out := c[i*cRow+j:][:min(tileCols, cols-j)]
+			if beta == 0 {
+				clear(out)
+			}
+			for l, sum := range sums[i*tileCols:][:len(out)] {
+				out[l] = alpha*sum + beta*out[l]
+			}
+		}
+	}
+}
+
+func pack(dst []float64, src factor, depth, cols, width int) {
+	packPortable(dst, src, depth, cols, width)
+}
+
+func dot(x, y []float64) float64 { return dotPortable(x, y) }
+
+func squaredDistance(x, y []float64) float64 { return squaredDistancePortable(x, y) }
+
+func axpy(alpha float64, x, y []float64) { axpyPortable(alpha, x, y) }
+
+func scale(alpha float64, x []float64) { scalePortable(alpha, x) }
+
+func rotate(x, y []float64, c, s float64) { rotatePortable(x, y, c, s) }
+
+func poleSums(x, weights []float64, origin, offset float64) (sum, slope float64) {
+	return poleSumsPortable(x, weights, origin, offset)
+}
+
+func sweep(a []float64, stride, from, to int, v, w, x, y []float64) {
+	sweepPortable(a, stride, from, to, v, w, x, y)
+}
