@@ -1,0 +1,80 @@
+package reports
+
+import (
+	"repro/reports/internal/table"
+)
+
+// The values of the CSV's kind column.
+const (
+	measuredKind = "measured"
+	quotedKind   = "quoted"
+)
+
+// flat returns a row for each score, for programs: fractions, every digit, and nothing merged.
+func (r *Report) flat() table.Table {
+	t := table.Table{Columns: table.Names(
+		"dataset", "test", "model", "metric", "kind", "mean", "std", "splits", "planned",
+		"published", "published_std", "difference", "verdict", "synthetic", "note",
+	)}
+	add := func(fields map[string]table.Cell) {
+		cells := make([]table.Cell, len(t.Columns))
+		for j, column := range t.Columns {
+			cells[j] = fields[column.Name]
+		}
+		t.Add(cells...)
+	}
+	for _, c := range r.Cells {
+		add(c.fields())
+	}
+	for _, quote := range r.Quoted {
+		dataset, test := r.splitColumn(quote.Column)
+		add(map[string]table.Cell{
+			"dataset": table.Text(dataset), "test": table.Text(test), "model": table.Text(quote.Row), "metric": table.Text(quote.Metric),
+			"kind": table.Text(quotedKind), "published": table.Exact(quote.Mean), "published_std": optional(quote.Std),
+			"verdict": table.Text(quotedKind), "note": table.Text(r.presentation.Published.Source),
+		})
+	}
+	for _, gap := range r.Gaps {
+		add(map[string]table.Cell{
+			"dataset": table.Text(gap.DatasetLabel), "model": table.Text(gap.ModelLabel),
+			"kind": table.Text(string(gap.Kind)), "note": table.Text(gap.Reason),
+		})
+	}
+	return t
+}
+
+func (c *Cell) fields() map[string]table.Cell {
+	fields := map[string]table.Cell{
+		"dataset": table.Text(c.DatasetLabel), "test": table.Text(c.Test), "model": table.Text(c.ModelLabel), "metric": table.Text(c.Metric),
+		"kind": table.Text(measuredKind), "mean": table.Exact(c.Mean),
+		"splits": table.Exact(float64(len(c.Values))), "planned": table.Exact(float64(c.Planned)),
+		"synthetic": table.Text(table.Value(c.Synthetic)),
+	}
+	if len(c.Values) > 1 {
+		fields["std"] = table.Exact(c.Std)
+	}
+	if p := c.Published; p != nil {
+		fields["published"], fields["published_std"] = table.Exact(p.Mean), optional(p.Std)
+		fields["difference"], fields["verdict"], fields["note"] = table.Exact(p.Difference), table.Text(string(p.Verdict)), table.Text(p.Reason)
+	}
+	return fields
+}
+
+func optional(value *float64) table.Cell {
+	if value == nil {
+		return table.Cell{}
+	}
+	return table.Exact(*value)
+}
+
+// splitColumn undoes columnName.
+func (r *Report) splitColumn(column string) (dataset, test string) {
+	for _, d := range r.Run.Datasets {
+		for _, test := range d.Tests {
+			if columnName(d.Label, test) == column {
+				return d.Label, test
+			}
+		}
+	}
+	return column, ""
+}

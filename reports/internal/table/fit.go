@@ -1,0 +1,86 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+)
+
+const (
+	gap            = 2  // between columns
+	narrowestProse = 18 // wrapping stops here
+)
+
+// panel is a table that fits a page, with the width of each column in characters.
+type panel struct {
+	Table
+	widths []int
+}
+
+// measure returns the width of each column, given the width of a cell.
+func (t Table) measure(width func(row Row, column int) int) []int {
+	widths := make([]int, len(t.Columns))
+	for j, column := range t.Columns {
+		widths[j] = max(twwidth.Width(Clean(column.Name)), twwidth.Width(Clean(column.Group)))
+		for _, row := range t.Rows {
+			widths[j] = max(widths[j], width(row, j))
+		}
+	}
+	return widths
+}
+
+func total(widths []int) int {
+	sum := gap * (len(widths) - 1)
+	for _, width := range widths {
+		sum += width
+	}
+	return sum
+}
+
+// fit narrows the columns of prose and then, if the table is still wider than the limit,
+// cuts it into panels that each repeat the stubs. The last panel keeps the notes.
+func (t Table) fit(widths []int, limit int) []panel {
+	for total(widths) > limit {
+		widest := -1
+		for j, column := range t.Columns {
+			if column.Prose && widths[j] > narrowestProse && (widest < 0 || widths[j] > widths[widest]) {
+				widest = j
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		widths[widest]--
+	}
+	var panels []panel
+	for from := t.Stubs; from < len(t.Columns); {
+		to := t.panelEnd(widths, from, limit)
+		part := Table{Title: t.Title, Stubs: t.Stubs, Columns: slices.Concat(t.Columns[:t.Stubs], t.Columns[from:to])}
+		if from > t.Stubs {
+			part.Title += ", continued"
+		}
+		for _, row := range t.Rows {
+			part.Rows = append(part.Rows, Row{slices.Concat(row.Cells[:t.Stubs], row.Cells[from:to]), row.Minor})
+		}
+		if to == len(t.Columns) {
+			part.Notes = t.Notes
+		}
+		panels = append(panels, panel{part, slices.Concat(widths[:t.Stubs], widths[from:to])})
+		from = to
+	}
+	return panels
+}
+
+// panelEnd returns where the panel that starts at a column ends: between groups, if it can.
+func (t Table) panelEnd(widths []int, from, limit int) int {
+	to := from + 1
+	for to < len(widths) && total(widths[:t.Stubs])+gap+total(widths[from:to+1]) <= limit {
+		to++
+	}
+	for end := to; end > from; end-- {
+		if end == len(widths) || t.Columns[end].Group != t.Columns[end-1].Group {
+			return end
+		}
+	}
+	return to
+}

@@ -1,0 +1,181 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+)
+
+const (
+	// latexWidth is how many characters of \footnotesize fit across an article's text, and
+	// latexRoomyWidth how many of \small.
+	latexWidth      = 92
+	latexRoomyWidth = 72
+	// latexLines is how many lines of a table fit on a page beside its caption and notes.
+	latexLines = 42
+	// latexFloats is how many tables may wait for a page before they are forced out.
+	latexFloats = 12
+)
+
+// LaTeX writes the tables as floats for \input, in ASCII. They need only the booktabs package.
+func (d Document) LaTeX(w io.Writer) error {
+	var out strings.Builder
+	out.WriteString("% " + latexText(d.Title) + "\n% Needs \\usepackage{booktabs}.\n")
+	var pages []panel
+	for _, t := range d.Tables {
+		t.Title = d.Title + ". " + t.Title
+		widths := t.measure(func(row Row, j int) int { return twwidth.Width(Clean(row.Cells[j].String() + row.Cells[j].Mark)) })
+		for _, p := range t.fit(widths, latexWidth) {
+			pages = append(pages, p.pages()...)
+		}
+	}
+	for i, page := range pages {
+		if i > 0 && i%latexFloats == 0 {
+			out.WriteString("\n\\clearpage\n")
+		}
+		if i == len(pages)-1 && len(page.Rows)+2*len(d.Notes) <= latexLines {
+			page.Notes, d.Notes = slices.Concat(page.Notes, d.Notes), nil
+		}
+		page.latex(&out)
+	}
+	if len(d.Notes) > 0 {
+		out.WriteString("\n")
+		latexNotes(&out, d.Notes)
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// pages cuts a long panel into parts that each fit a page, never above a minor row.
+func (p panel) pages() []panel {
+	var pages []panel
+	title, notes := p.Title, p.Notes
+	for rows := p.Rows; len(rows) > 0; p.Title = strings.TrimSuffix(title, ", continued") + ", continued" {
+		end, lines := 0, 0
+		for ; end < len(rows) && (lines < latexLines-4 || rows[end].Minor); end++ {
+			lines += p.height(rows[end])
+		}
+		p.Rows, p.Notes, rows = rows[:end], nil, rows[end:]
+		if len(rows) == 0 {
+			p.Notes = notes
+		}
+		pages = append(pages, p)
+	}
+	return pages
+}
+
+// height estimates the lines that a row takes.
+func (p panel) height(row Row) int {
+	lines := 1
+	for j, cell := range row.Cells {
+		if p.Columns[j].Prose {
+			lines = max(lines, len(wrap(Clean(cell.String()), p.widths[j])))
+		}
+	}
+	return lines
+}
+
+// columnSpec returns the argument of tabular. Only prose that must wrap gets a set width.
+func (p panel) columnSpec() string {
+	spec := ""
+	for j := range p.Columns {
+		if p.wraps(j) {
+			spec += fmt.Sprintf(`p{%.2f\linewidth}`, float64(p.widths[j])/latexWidth)
+		} else {
+			spec += "l"
+		}
+	}
+	return "@{}" + spec + "@{}"
+}
+
+func (p panel) wraps(j int) bool {
+	return p.Columns[j].Prose && slices.ContainsFunc(p.Rows, func(row Row) bool { return twwidth.Width(Clean(row.Cells[j].String())) > p.widths[j] })
+}
+
+func (p panel) latex(out *strings.Builder) {
+	size := `\small`
+	if total(p.widths) > latexRoomyWidth {
+		size = `\footnotesize\setlength{\tabcolsep}{3pt}`
+	}
+	fmt.Fprintf(out, "\n\\begin{table}[htbp]\n\\centering\n\\caption{%s}\n\\smallskip%s\n\\begin{tabular}{%s}\n\\toprule\n",
+		latexText(p.Title), size, p.columnSpec())
+	p.latexHeadings(out)
+	numberWidths, wraps := p.NumberWidths(), make([]bool, len(p.Columns))
+	for j := range wraps {
+		wraps[j] = p.wraps(j)
+	}
+	for i, row := range p.Rows {
+		if i > 0 && p.Rows[i-1].Minor && !row.Minor {
+			out.WriteString("\\addlinespace[2pt]\n")
+		}
+		cells := make([]string, len(row.Cells))
+		for j, cell := range row.Cells {
+			if cells[j] = cell.latex(numberWidths[j]); wraps[j] {
+				cells[j] = `\rightskip=0pt plus 1fil\relax ` + cells[j]
+			}
+		}
+		if row.Minor {
+			cells[0] = `\quad ` + cells[0]
+		}
+		out.WriteString(strings.Join(cells, " & ") + " \\\\\n")
+	}
+	out.WriteString("\\bottomrule\n\\end{tabular}\n")
+	if len(p.Notes) > 0 {
+		out.WriteString("\\par\\smallskip\n")
+		latexNotes(out, p.Notes)
+	}
+	out.WriteString("\\end{table}\n")
+}
+
+func (p panel) latexHeadings(out *strings.Builder) {
+	var groups, names []string
+	rules, column := "", 1
+	for _, group := range p.Groups() {
+		if group.Name == "" {
+			groups = append(groups, make([]string, group.Span)...)
+		} else {
+			groups = append(groups, fmt.Sprintf(`\multicolumn{%d}{l}{%s}`, group.Span, latexText(group.Name)))
+			rules += fmt.Sprintf(`\cmidrule(lr){%d-%d}`, column, column+group.Span-1)
+		}
+		column += group.Span
+	}
+	if groups != nil {
+		out.WriteString(strings.Join(groups, " & ") + " \\\\\n" + rules + "\n")
+	}
+	for _, column := range p.Columns {
+		names = append(names, latexText(column.Name))
+	}
+	out.WriteString(strings.Join(names, " & ") + " \\\\\n\\midrule\n")
+}
+
+func (c Cell) latex(numberWidth int) string {
+	text := latexText(c.String())
+	switch {
+	case c.Bold:
+		text = `\textbf{` + text + `}`
+	case c.Tone == Quoted:
+		text = `\textit{` + text + `}`
+	}
+	if short := numberWidth - len([]rune(c.Number)); c.Number != "" && short > 0 {
+		text = `\phantom{` + strings.Repeat("0", short) + `}` + text
+	}
+	return text + latexMark(c.Mark)
+}
+
+func latexMark(mark string) string {
+	if mark == "" {
+		return ""
+	}
+	return `\textsuperscript{` + latexText(mark) + `}`
+}
+
+func latexNotes(out *strings.Builder, notes []Note) {
+	out.WriteString("{\\footnotesize\\raggedright\n")
+	for _, note := range notes {
+		out.WriteString(latexMark(note.Mark) + latexText(note.Text) + "\\par\n")
+	}
+	out.WriteString("}\n")
+}

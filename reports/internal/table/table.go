@@ -1,0 +1,217 @@
+// Package table is the one table model of reports, with a renderer for each kind of text.
+// Every string in it is plain text: renderers escape it, and nothing else may.
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Document is a heading, some tables, and the notes that concern them all.
+type Document struct {
+	Title string
+	// Lead holds the paragraphs under the title.
+	Lead   []string
+	Tables []Table
+	Notes  []Note
+}
+
+// Table is a grid whose first Stubs columns name its rows.
+type Table struct {
+	Title   string
+	Stubs   int
+	Columns []Column
+	Rows    []Row
+	Notes   []Note
+}
+
+// Column is a heading. Neighbours with the same Group share a heading above their own.
+type Column struct {
+	Group, Name string
+	// Prose says that the cells may be wrapped.
+	Prose bool
+}
+
+// Row has a cell for each column. A Minor row adds detail to the one above, and stays with it.
+type Row struct {
+	Cells []Cell
+	Minor bool
+}
+
+// Cell shows a Number, aligned with those above and below, then Text, then a footnote Mark.
+type Cell struct {
+	Number, Text, Mark string
+	Bold               bool
+	Tone               Tone
+}
+
+// Note is a sentence under a table. Its Mark, if any, ties it to cells.
+type Note struct {
+	Mark, Text string
+	Tone       Tone
+}
+
+// Tone says how text is coloured. It never carries what the words do not.
+type Tone string
+
+// The tones. Their values are the classes of the HTML page.
+const (
+	Plain  Tone = ""
+	Muted  Tone = "muted"
+	Quoted Tone = "quoted"
+	Good   Tone = "good"
+	Warn   Tone = "warn"
+	Bad    Tone = "bad"
+)
+
+// Text returns a cell of plain words.
+func Text(text string) Cell { return Cell{Text: text} }
+
+// Blank is the cell where there is nothing to show.
+var Blank = Cell{Text: "–", Tone: Muted}
+
+// Score returns a cell with a fraction in percent, and its deviation if there is one.
+func Score(mean float64, std *float64) Cell {
+	cell := Cell{Number: Percent(mean)}
+	if std != nil {
+		cell.Text = "± " + Percent(*std)
+	}
+	return cell
+}
+
+// Percent writes a fraction in percent, with two decimals.
+func Percent(fraction float64) string {
+	digits := strconv.FormatFloat(100*math.Abs(fraction), 'f', 2, 64)
+	if fraction < 0 && digits != "0.00" {
+		return "−" + digits
+	}
+	return digits
+}
+
+// Signed is [Percent] for a difference.
+func Signed(fraction float64) string {
+	digits := Percent(fraction)
+	if fraction > 0 && digits != "0.00" {
+		return "+" + digits
+	}
+	return digits
+}
+
+// Exact returns a cell with every digit of a number, for programs to read.
+func Exact(value float64) Cell { return Cell{Number: strconv.FormatFloat(value, 'g', -1, 64)} }
+
+// Names returns columns with the given names.
+func Names(names ...string) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i].Name = name
+	}
+	return columns
+}
+
+// Add appends a row.
+func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, Row{Cells: cells}) }
+
+// BlankRepeats empties each cell of the first n columns that, with all to its left, repeats the row above.
+func (t *Table) BlankRepeats(n int) {
+	for i := len(t.Rows) - 1; i > 0; i-- {
+		for j := 0; j < n && t.Rows[i].Cells[j] == t.Rows[i-1].Cells[j]; j++ {
+			t.Rows[i].Cells[j] = Cell{}
+		}
+	}
+}
+
+// Group is a heading over Span columns.
+type Group struct {
+	Name string
+	Span int
+}
+
+// Groups returns the upper row of headings, or nil if there is none.
+func (t Table) Groups() []Group {
+	if !slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Group != "" }) {
+		return nil
+	}
+	var groups []Group
+	for i, column := range t.Columns {
+		if i == 0 || column.Group != t.Columns[i-1].Group {
+			groups = append(groups, Group{Name: column.Group})
+		}
+		groups[len(groups)-1].Span++
+	}
+	return groups
+}
+
+// NumberWidths returns the length of the longest Number in each column.
+func (t Table) NumberWidths() []int {
+	widths := make([]int, len(t.Columns))
+	for _, row := range t.Rows {
+		for j, cell := range row.Cells {
+			widths[j] = max(widths[j], len([]rune(cell.Number)))
+		}
+	}
+	return widths
+}
+
+// String returns the cell's number and text.
+func (c Cell) String() string {
+	if c.Number == "" || c.Text == "" {
+		return c.Number + c.Text
+	}
+	return c.Number + " " + c.Text
+}
+
+// Clean puts text on one line and spells out what cannot be seen, such as a terminal's escape codes.
+func Clean(text string) string {
+	var clean strings.Builder
+	clean.Grow(len(text))
+	for _, r := range text {
+		switch {
+		case unicode.IsSpace(r):
+			clean.WriteByte(' ')
+		case unicode.IsGraphic(r):
+			clean.WriteRune(r)
+		default:
+			clean.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return clean.String()
+}
+
+// List joins names with commas, and counts those past the limit.
+func List(names []string, limit int) string {
+	if len(names) > limit+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Count writes a number with its noun, which takes an s in the plural.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Value writes an option's value, as decoded from JSON, the way an experiment file could give it.
+func Value(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// Short abbreviates a hash.
+func Short(hash string) string { return fmt.Sprintf("%.8s", hash) }
