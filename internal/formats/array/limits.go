@@ -20,8 +20,8 @@ const (
 	FreeZeros     = 1 << 24
 	ZerosPerEntry = 1 << 11
 
-	// maxDeflateRatio is the most that a deflate stream can expand: 258 bytes in two bits.
-	maxDeflateRatio = 1032
+	// MaxDeflateRatio is the most that a deflate stream can expand: 258 bytes in two bits.
+	MaxDeflateRatio = 1032
 )
 
 // ErrLimit is wrapped by every error that reports a file past a limit.
@@ -73,7 +73,7 @@ func (b *Budget) Inflate(compressed int, size uint64) error {
 	if size > uint64(MaxBytes-b.bytes) {
 		return fmt.Errorf("the decompressed data is %w of %d bytes in one file; split the file", ErrLimit, int64(MaxBytes))
 	}
-	if size > uint64(compressed)*maxDeflateRatio {
+	if size > uint64(compressed)*MaxDeflateRatio {
 		return fmt.Errorf("the file is damaged: %d compressed bytes cannot hold the %d that they claim", compressed, size)
 	}
 	b.bytes += int64(size)

@@ -1,0 +1,63 @@
+// Package frames decodes images to grey frames, and resizes and equalises them.
+package frames
+
+import (
+	"fmt"
+	"math"
+
+	"repro/internal/formats/array"
+)
+
+// Grey is a grey image. Pix holds its rows from the top, on a scale of 0 to 255, unrounded.
+type Grey struct {
+	Width, Height int
+	Pix           []float64
+}
+
+func newGrey(width, height int) *Grey {
+	return &Grey{Width: width, Height: height, Pix: make([]float64, width*height)}
+}
+
+func (g *Grey) row(y int) []float64 { return g.Pix[y*g.Width : (y+1)*g.Width] }
+
+// checkSize refuses an image past the limit, or one that needs more than the bits that its file can supply.
+func checkSize(width, height, bitsPerPixel int, bits int64) error {
+	switch {
+	case width <= 0 || height <= 0:
+		return fmt.Errorf("the image is %d×%d pixels, so it is empty or damaged", width, height)
+	case width > array.MaxPixels/height:
+		return fmt.Errorf("an image of %d×%d is %w of %d pixels; scale it down", width, height, array.ErrLimit, array.MaxPixels)
+	case int64(width*height)*int64(bitsPerPixel) > bits:
+		return fmt.Errorf("the file is too short for an image of %d×%d; it is cut short or damaged", width, height)
+	}
+	return nil
+}
+
+// luma weights by Rec. 601. Integer weights make a grey pixel keep its exact value.
+func luma(r, g, b int) float64 { return float64(299*r+587*g+114*b) / 1000 }
+
+// Equalize returns the image with its histogram of 256 levels spread over 0 to 255, by the rule
+// of OpenCV's equalizeHist. An image of one level is left at that level.
+func (g *Grey) Equalize() *Grey {
+	level := func(value float64) uint8 { return uint8(value + 0.5) }
+	var counts [256]int
+	darkest := uint8(255)
+	for _, value := range g.Pix {
+		counts[level(value)]++
+		darkest = min(darkest, level(value))
+	}
+	var mapped [256]float64
+	brighter := len(g.Pix) - counts[darkest]
+	if brighter == 0 {
+		mapped[darkest] = float64(darkest)
+	}
+	for l, sum := int(darkest)+1, 0; l < len(counts) && brighter > 0; l++ {
+		sum += counts[l]
+		mapped[l] = math.RoundToEven(255 * float64(sum) / float64(brighter))
+	}
+	result := newGrey(g.Width, g.Height)
+	for i, value := range g.Pix {
+		result.Pix[i] = mapped[level(value)]
+	}
+	return result
+}
