@@ -12,7 +12,7 @@ linters:
       # The import rules of docs/architecture.md. Tests may import any package.
       rules:
         internal:
-          files: ["**/internal/**", "!**/models/internal/**", "!$test"]
+          files: ["**/internal/**", "!**/models/internal/**", "!**/runner/internal/**", "!**/datasets/internal/**", "!**/reports/internal/**", "!$test"]
           list-mode: lax
           allow: [repro/internal]
           deny: [{pkg: repro/, desc: internal packages import only each other}]

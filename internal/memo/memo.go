@@ -11,17 +11,27 @@ import (
 
 type contextKey struct{}
 
-// With returns a context in which [Do] remembers results, up to a budget in bytes.
+// New returns a cache that remembers results up to a budget in bytes.
 // The newest result is always kept, whatever its size.
+func New(budget int64) *Cache {
+	return &Cache{budget: budget, index: map[string]*list.Element{}}
+}
+
+// Attach returns a context in which [Do] uses the cache.
+func (c *Cache) Attach(ctx context.Context) context.Context {
+	return context.WithValue(ctx, contextKey{}, c)
+}
+
+// With attaches a new cache to a context.
 func With(ctx context.Context, budget int64) context.Context {
-	return context.WithValue(ctx, contextKey{}, &cache{budget: budget, index: map[string]*list.Element{}})
+	return New(budget).Attach(ctx)
 }
 
 // Do returns the result that ctx remembers for the key, or computes it. Callers that arrive
 // meanwhile wait for that computation. Errors are not remembered. If the computing caller
 // is cancelled, one of the waiting callers starts over.
 func Do[T any](ctx context.Context, key string, compute func() (value T, bytes int64, err error)) (T, error) {
-	c, ok := ctx.Value(contextKey{}).(*cache)
+	c, ok := ctx.Value(contextKey{}).(*Cache)
 	if !ok {
 		value, _, err := compute()
 		return value, err
@@ -53,7 +63,8 @@ func Do[T any](ctx context.Context, key string, compute func() (value T, bytes i
 // abandoned tells waiting callers whether an error came from the leader's own cancellation.
 type abandoned bool
 
-type cache struct {
+// Cache holds the results of stages.
+type Cache struct {
 	flights singleflight.Group
 
 	mu           sync.Mutex
@@ -68,7 +79,7 @@ type entry struct {
 	bytes int64
 }
 
-func (c *cache) get(key string) (any, bool) {
+func (c *Cache) get(key string) (any, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	element, ok := c.index[key]
@@ -79,7 +90,7 @@ func (c *cache) get(key string) (any, bool) {
 	return element.Value.(entry).value, true
 }
 
-func (c *cache) put(key string, value any, bytes int64) {
+func (c *Cache) put(key string, value any, bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.index[key] = c.recent.PushFront(entry{key, value, bytes})

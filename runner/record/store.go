@@ -36,6 +36,11 @@ func (s *Store) Dir() string { return s.dir }
 // CacheDir returns the folder for prepared data, which is always safe to delete.
 func (s *Store) CacheDir() string { return filepath.Join(s.dir, "cache") }
 
+// JobDir returns the folder for what a run hands to a cluster. It is two levels below the store.
+func (s *Store) JobDir(runID string) string {
+	return filepath.Join(s.dir, "jobs", filepath.Base(runID))
+}
+
 const digestLength = 32
 
 // Key names the record of a trial run by a build, as TRIAL-BUILD.
@@ -138,6 +143,11 @@ func (s *Store) Side(key string, side Side, into any) error {
 // CheckpointPath returns where the state of an unfinished trial is kept.
 func (s *Store) CheckpointPath(key string) string {
 	return s.recordPath(key, ".checkpoint")
+}
+
+// ModelPath returns where a trial's trained model is kept, if it was asked for.
+func (s *Store) ModelPath(key string) string {
+	return s.recordPath(key, ".model.zip")
 }
 
 func checkVersion(path string, version int) error {
