@@ -7,12 +7,14 @@ import (
 	"slices"
 
 	"repro/models"
+	"repro/models/grnet"
 	"repro/models/nearest"
 )
 
 func init() {
 	for _, t := range slices.Concat(
 		nearest.Types(),
+		grnet.Types(),
 	) {
 		models.Register(t)
 	}

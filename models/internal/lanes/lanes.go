@@ -1,0 +1,90 @@
+// Package lanes does small-matrix algebra on four samples at once.
+//
+// A 10×10 factorisation is too small to vectorise by itself, so each entry of a [Matrix] holds
+// that entry of four independent matrices, one to a lane of a vector register.
+// Nothing here allocates once its buffers have reached their size.
+package lanes
+
+// Width is the number of lanes.
+const Width = 4
+
+// Vec holds one number for each lane.
+type Vec [Width]float64
+
+// All returns x in every lane.
+func All(x float64) Vec { return Vec{x, x, x, x} }
+
+// Groups returns the number of groups of lanes that n samples fill.
+func Groups(n int) int { return (n + Width - 1) / Width }
+
+// Matrix is a strided view: entry (i, j) is data[i·rowStep + j·colStep]. The zero value is empty.
+type Matrix struct {
+	Rows, Cols       int
+	rowStep, colStep int
+	data             []Vec
+}
+
+// Resize makes m a row-major matrix of unspecified content, in its old memory if that is enough.
+func (m *Matrix) Resize(rows, cols int) {
+	if cap(m.data) < rows*cols {
+		m.data = make([]Vec, rows*cols)
+	}
+	*m = Matrix{rows, cols, cols, 1, m.data[:rows*cols]}
+}
+
+// At returns the address of an entry.
+func (m Matrix) At(i, j int) *Vec { return &m.data[i*m.rowStep+j*m.colStep] }
+
+// Row returns a row of a matrix that is not transposed.
+func (m Matrix) Row(i int) []Vec { return m.data[i*m.rowStep:][:m.Cols] }
+
+// T returns the transposed view.
+func (m Matrix) T() Matrix { return Matrix{m.Cols, m.Rows, m.colStep, m.rowStep, m.data} }
+
+// Slice returns the view of rows×cols entries, at least one, that starts at (i, j).
+func (m Matrix) Slice(i, j, rows, cols int) Matrix {
+	return Matrix{rows, cols, m.rowStep, m.colStep, m.data[i*m.rowStep+j*m.colStep:]}
+}
+
+// Zero clears a matrix that is not transposed.
+func (m Matrix) Zero() {
+	for i := range m.Rows {
+		clear(m.Row(i))
+	}
+}
+
+// CopyFrom copies the entries of a. Neither matrix may be transposed.
+func (m Matrix) CopyFrom(a Matrix) {
+	for i := range m.Rows {
+		copy(m.Row(i), a.Row(i))
+	}
+}
+
+// Mul sets c = a·b.
+func Mul(c, a, b Matrix) { multiply(&c, &a, &b, false) }
+
+// MulAdd adds a·b to c.
+func MulAdd(c, a, b Matrix) { multiply(&c, &a, &b, true) }
+
+func multiply(c, a, b *Matrix, add bool) {
+	if a.Rows != c.Rows || b.Cols != c.Cols || a.Cols != b.Rows {
+		panic("lanes: mismatched sizes")
+	}
+	// The assembly trusts the sizes, so each last entry is checked here.
+	_, _, _ = c.At(c.Rows-1, c.Cols-1), a.At(a.Rows-1, a.Cols-1), b.At(b.Rows-1, b.Cols-1)
+	mul(c, a, b, add)
+}
+
+// Gram sets c = a·aᵀ, for about half the work of [Mul].
+func Gram(c, a Matrix) {
+	n := a.Rows
+	for top := 0; top < n; top += strip {
+		cols := min(strip, n-top)
+		Mul(c.Slice(top, top, n-top, cols), a.Slice(top, 0, n-top, a.Cols), a.Slice(top, 0, cols, a.Cols).T())
+	}
+	for i := range n {
+		for j, value := range c.Row(i)[:i] {
+			*c.At(j, i) = value
+		}
+	}
+}

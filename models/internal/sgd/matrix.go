@@ -1,0 +1,43 @@
+package sgd
+
+import (
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Matrix is a dense row-major matrix whose rows follow each other without a gap.
+type Matrix = blas64.General
+
+// Shaped views the start of data as a matrix.
+func Shaped(data []float64, rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
+}
+
+// Rows returns the view of count rows of m, from the given one.
+func Rows(m Matrix, first, count int) Matrix { return Shaped(m.Data[first*m.Cols:], count, m.Cols) }
+
+// Resize gives m a size and unspecified content, in its old memory if that is enough, and returns it.
+func Resize(m *Matrix, rows, cols int) Matrix {
+	if cap(m.Data) < rows*cols {
+		m.Data = make([]float64, rows*cols)
+	}
+	*m = Shaped(m.Data, rows, cols)
+	return *m
+}
+
+// Dense views m as a gonum matrix.
+func Dense(m Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Cols, m.Data) }
+
+// Interleave lays the chosen samples side by side: it sets column s of dst to the entries of
+// items[batch[s]], row by row. It does so for count rows of each, from the given one.
+func Interleave(dst Matrix, items []*mat.Dense, batch []int, first, count int) {
+	for s, index := range batch {
+		item := items[index].RawMatrix()
+		for i := first; i < first+count; i++ {
+			out := dst.Data[i*item.Cols*dst.Cols+s:]
+			for j, x := range item.Data[i*item.Stride:][:item.Cols] {
+				out[j*dst.Cols] = x
+			}
+		}
+	}
+}
