@@ -11,12 +11,12 @@ const (
 	MaxElements  = 1 << 28 // numbers and characters: 2 GiB as float64
 	MaxBytes     = 1 << 31 // bytes after decompression
 	MaxValues    = 1 << 19 // variables, cells, fields and strings
-	MaxNameBytes = 1 << 25 // bytes in all the names of variables and fields
+	MaxNameBytes = 1 << 26 // bytes in all names of variables and fields, and in HDF5 strings
 	MaxDepth     = 64      // values inside values, and axes of one array
 	MaxPixels    = 1 << 25 // pixels in one image or video frame
 
 	// A sparse matrix is made dense, so its zeros cost memory that the file did not pay for.
-	// A file gets FreeZeros of them, and ZerosPerEntry more for each number that it stores.
+	// It may have ZerosPerEntry for each number that it stores, and a file gets FreeZeros more.
 	FreeZeros     = 1 << 24
 	ZerosPerEntry = 1 << 11
 
@@ -63,7 +63,7 @@ func (b *Budget) Values(shape ...int) (int, error) {
 // Names charges for the bytes of variable or field names.
 func (b *Budget) Names(size int64) error {
 	if b.names += size; b.names > MaxNameBytes {
-		return fmt.Errorf("the names of variables and fields are %w of %d bytes in one file", ErrLimit, MaxNameBytes)
+		return fmt.Errorf("names and strings are %w of %d bytes in one file", ErrLimit, MaxNameBytes)
 	}
 	return nil
 }
@@ -82,7 +82,7 @@ func (b *Budget) Inflate(compressed int, size uint64) error {
 
 // Zeros charges for the elements of a sparse array that the file does not store.
 func (b *Budget) Zeros(elements, stored int) error {
-	b.zeros += int64(elements) - int64(stored)*(ZerosPerEntry+1)
+	b.zeros += max(0, int64(elements)-int64(stored)*(ZerosPerEntry+1))
 	if b.zeros > FreeZeros {
 		return fmt.Errorf("an array of %d elements that stores only %d is %w of %d zeros for each stored number; drop its empty rows and columns",
 			elements, stored, ErrLimit, ZerosPerEntry)

@@ -37,6 +37,18 @@ func NewNumeric(shape []int, data []float64) Value {
 // NewText returns a Text value.
 func NewText(text string) Value { return Value{Kind: Text, Text: text} }
 
+// NewTexts returns a List of row-major texts, or the one Text if the shape has no axes.
+func NewTexts(shape []int, texts []string) Value {
+	if len(shape) == 0 {
+		return NewText(texts[0])
+	}
+	items := make([]Value, len(texts))
+	for i, text := range texts {
+		items[i] = NewText(text)
+	}
+	return NewList(shape, items)
+}
+
 // NewList returns a List of row-major items.
 func NewList(shape []int, items []Value) Value {
 	return Value{Kind: List, Array: Array{Shape: shape}, Items: items}

@@ -45,12 +45,27 @@ func (r *Reader) Release() {
 
 // Into inflates a zlib stream that must fill dst exactly.
 func Into(dst, compressed []byte) error {
+	return whole(compressed, func(r io.Reader) error {
+		_, err := io.ReadFull(r, dst)
+		return err
+	})
+}
+
+// Check verifies that a zlib stream inflates to exactly size bytes, without keeping them.
+func Check(compressed []byte, size int64) error {
+	return whole(compressed, func(r io.Reader) error {
+		_, err := io.CopyN(io.Discard, r, size)
+		return err
+	})
+}
+
+func whole(compressed []byte, consume func(io.Reader) error) error {
 	r, err := Open(compressed)
 	if err != nil {
 		return err
 	}
 	defer r.Release()
-	if _, err := io.ReadFull(r, dst); err != nil {
+	if err := consume(r); err != nil {
 		return err
 	}
 	return ExpectEnd(r)

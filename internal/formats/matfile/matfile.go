@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"repro/internal/formats/array"
+	"repro/internal/formats/hdf5"
 )
 
 const headerLength = 128
@@ -23,11 +24,10 @@ const (
 // at least two axes. Numeric, logical and sparse arrays become Numeric. A row of characters
 // becomes Text, and a matrix of them a List of its rows. Cell arrays and struct arrays become
 // Lists, except that a 1×1 struct is a Struct.
+//
+// An HDF5 file that MATLAB did not write is read too: groups as Structs, and datasets in h5py's shapes.
 func Read(data []byte) (array.Value, error) {
 	return array.Guard(len(data), func(budget *array.Budget) (array.Value, error) {
-		if isV73(data) {
-			return readV73(data, budget)
-		}
 		if len(data) >= headerLength {
 			switch string(data[headerLength-4 : headerLength]) {
 			case "\x00\x01IM":
@@ -35,6 +35,9 @@ func Read(data []byte) (array.Value, error) {
 			case "\x01\x00MI":
 				return readV5(data[headerLength:], binary.BigEndian, budget)
 			}
+		}
+		if hdf5.Detect(data) {
+			return readV73(data, budget)
 		}
 		return array.Value{}, explainUnknown(data)
 	})

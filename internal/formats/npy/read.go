@@ -118,19 +118,16 @@ func read(r io.Reader, size int64, budget *array.Budget) (array.Value, error) {
 }
 
 func readStrings(r io.Reader, h header) (array.Value, error) {
-	items := make([]array.Value, array.Count(h.shape))
+	texts := make([]string, array.Count(h.shape))
 	var raw bytes.Buffer
-	for i := range items {
+	for i := range texts {
 		raw.Reset()
 		if _, err := io.CopyN(&raw, r, int64(h.element.Size*h.characterSize())); err != nil {
 			return array.Value{}, err
 		}
-		items[i] = array.NewText(strings.TrimRight(decodeString(raw.Bytes(), h.element), "\x00"))
+		texts[i] = strings.TrimRight(decodeString(raw.Bytes(), h.element), "\x00")
 	}
-	if len(h.shape) == 0 {
-		return items[0], nil
-	}
-	return array.NewList(h.shape, inRowOrder(h, items)), nil
+	return array.NewTexts(h.shape, inRowOrder(h, texts)), nil
 }
 
 func decodeString(raw []byte, element array.Element) string {
