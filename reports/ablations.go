@@ -32,9 +32,9 @@ type Ablation struct {
 
 // Significance is the result of a paired test.
 type Significance struct {
-	// Low and High bound the difference's 95% interval, which allows for overlap but not for multiplicity.
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
+	// Interval is the difference's 95% interval, which allows for overlap but not for multiplicity.
+	// It is nil if the difference is the same on every split.
+	Interval *[2]float64 `json:"interval,omitempty"`
 	// P is adjusted over the ablations of one column.
 	P           float64 `json:"p"`
 	Significant bool    `json:"significant"`
@@ -82,8 +82,11 @@ func (r *Report) ablateColumn(cells []*Cell) []Ablation {
 		})
 	}
 	for i, outcome := range stats.Holm(family) {
-		mean, half := family[i].Mean, family[i].HalfWidth()
-		ablations[tested[i]].Significance = &Significance{mean - half, mean + half, outcome.P, outcome.Significant(), outcome.Needed}
+		test := &Significance{P: outcome.P, Significant: outcome.Significant(), SplitsNeeded: outcome.Needed}
+		if p := family[i]; p.Std >= stats.Noise {
+			test.Interval = &[2]float64{p.Mean - p.HalfWidth(), p.Mean + p.HalfWidth()}
+		}
+		ablations[tested[i]].Significance = test
 	}
 	return ablations
 }
@@ -139,7 +142,9 @@ func (r *Report) ablationTables() []table.Table {
 				difference.Text, difference.Tone = fmt.Sprintf("(%d of %d)", a.Pairs, a.cell.Planned), table.Warn
 			}
 			if test := a.Significance; test != nil {
-				interval = table.Cell{Number: table.Signed(test.Low), Text: "to " + table.Signed(test.High)}
+				if test.Interval != nil {
+					interval = table.Cell{Number: table.Signed(test.Interval[0]), Text: "to " + table.Signed(test.Interval[1])}
+				}
 				p = table.Cell{Number: probability(test.P)}
 				rules.add(pairedRule)
 			}

@@ -150,7 +150,10 @@ func (r *Report) claimsTable() table.Table {
 	t := table.Table{Title: "Claims of order", Stubs: 2, Columns: []table.Column{
 		{Name: "Claim", Prose: true}, {Name: "Dataset", Prose: true}, {Name: "Scores (%)", Prose: true}, {Name: "Verdict", Prose: true},
 	}}
-	var legend, reasons index[string, struct{}]
+	var (
+		legend  index[string, string]
+		reasons index[string, struct{}]
+	)
 	for _, claim := range r.Claims {
 		if claim.missing {
 			continue
@@ -165,7 +168,7 @@ func (r *Report) claimsTable() table.Table {
 		}
 		says := claim.Says
 		if order := strings.Join(claim.Order, " < "); order != says {
-			legend.add(fmt.Sprintf("%s: %s, by %s.", strings.TrimSuffix(says, "."), order, metricTitle(claim.Metric)))
+			legend.add(strings.TrimSuffix(says, ".")+": "+order, metricTitle(claim.Metric))
 		} else {
 			says += ", by " + metricTitle(claim.Metric)
 		}
@@ -176,7 +179,10 @@ func (r *Report) claimsTable() table.Table {
 			reasons.add(untestedRule)
 		}
 	}
-	for _, text := range slices.Concat(legend.keys, reasons.keys) {
+	for order, metrics := range legend.all {
+		t.Notes = append(t.Notes, table.Note{Text: order + ", by " + strings.Join(slices.Compact(metrics), " or ") + "."})
+	}
+	for _, text := range reasons.keys {
 		t.Notes = append(t.Notes, table.Note{Text: text})
 	}
 	t.BlankRepeats(1)

@@ -17,11 +17,10 @@ func (r *Report) document(orientation experiments.Orientation, bold string) tabl
 	if r.presentation.Description != "" {
 		doc.Lead = []string{r.presentation.Description}
 	}
-	optimistic := r.optimisticTable()
 	if last := len(doc.Tables) - 1; last >= 0 {
-		doc.Tables[last].Notes = r.legend(append(slices.Clone(doc.Tables), optimistic), bold)
+		doc.Tables[last].Notes = r.legend(doc.Tables, bold)
 	}
-	doc.Tables = slices.Concat(doc.Tables, []table.Table{r.claimsTable()}, r.ablationTables(), []table.Table{optimistic})
+	doc.Tables = slices.Concat(doc.Tables, []table.Table{r.claimsTable()}, r.ablationTables(), []table.Table{r.optimisticTable()})
 	doc.Tables = slices.DeleteFunc(doc.Tables, func(t table.Table) bool { return len(t.Rows) == 0 })
 	return doc
 }
@@ -49,7 +48,7 @@ func (r *Report) legend(tables []table.Table, bold string) []table.Note {
 		notes = append(notes, table.Note{Mark: quotedMark, Text: "Not measured here: quoted from " + sentence(source)})
 	}
 	if marks[optimisticMark] {
-		notes = append(notes, table.Note{Mark: optimisticMark, Text: "Optimistic: picked with the test labels, so new data would score worse."})
+		notes = append(notes, table.Note{Mark: optimisticMark, Text: "Optimistic: the best of a sweep is picked with the test labels."})
 	}
 	return notes
 }

@@ -172,7 +172,7 @@ func (b block) frame() (table.Table, []scoreColumn) {
 			tasks.add(cmp.Or(points[0].Task, "scores"))
 		}
 	}
-	task := strings.Join(tasks.keys, " and ")
+	task := strings.Join(tasks.keys, " and ") + " (%)"
 	t.Title = strings.ToUpper(task[:1]) + task[1:]
 	scores := t.Columns[t.Stubs:]
 	switch {
@@ -182,12 +182,11 @@ func (b block) frame() (table.Table, []scoreColumn) {
 			scores[i].Group = ""
 		}
 	case len(metrics.keys) == 1:
-		t.Title += ": " + metrics.keys[0]
+		t.Title = metrics.keys[0] + " (%)"
 		for i := range scores {
 			scores[i] = table.Column{Name: scores[i].Group}
 		}
 	}
-	t.Title += " (%)"
 	return t, columns
 }
 
@@ -199,7 +198,7 @@ func (r *Report) modelsAcross() []table.Table {
 		dataset := &r.Run.Datasets[i]
 		rows := slices.DeleteFunc(slices.Clone(order), func(row string) bool { return !slices.ContainsFunc(slotsOf(row, dataset), r.occupied) })
 		for _, test := range testsOf(dataset) {
-			t := table.Table{Title: heading(dataset.Label, test, dataset) + " (%)", Stubs: 1, Columns: table.Names(append([]string{"Metric"}, rows...)...)}
+			t := table.Table{Title: "Scores (%) on " + heading(dataset.Label, test, dataset), Stubs: 1, Columns: table.Names(append([]string{"Metric"}, rows...)...)}
 			comparable := !dataset.Synthetic && dataset.NotComparable == ""
 			for _, metric := range dataset.Metrics {
 				slots := make([]slot, len(rows))

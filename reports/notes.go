@@ -2,14 +2,11 @@ package reports
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"repro/reports/internal/table"
-	"repro/runner/record"
 )
 
 const (
@@ -82,7 +79,7 @@ func (p *pairing) remarks() []Note {
 		for _, text := range rec.Notes {
 			said.add(text)
 		}
-		if choice := tunedText(rec); choice != "" {
+		if choice := optionText(rec.Tuned); choice != "" {
 			tuned.add(choice, struct{}{})
 		}
 		if rec.Stop == iterationLimit {
@@ -108,18 +105,6 @@ func (p *pairing) remarks() []Note {
 	return notes
 }
 
-func tunedText(rec *record.Record) string {
-	var options map[string]any
-	if json.Unmarshal(rec.Tuned, &options) != nil {
-		return string(rec.Tuned)
-	}
-	var params []record.Param
-	for _, key := range slices.Sorted(maps.Keys(options)) {
-		params = append(params, record.Param{Key: key, Value: options[key]})
-	}
-	return paramText(params)
-}
-
 // footnotes returns the gaps and remarks for a reader, the gravest first.
 func (r *Report) footnotes() []table.Note {
 	gaps := map[GapKind][]Note{}
@@ -127,7 +112,7 @@ func (r *Report) footnotes() []table.Note {
 		reason := gap.Reason
 		if gap.Kind == Failed {
 			// What follows the first line is a stack or a program's output.
-			reason, _, _ = strings.Cut(reason, "\n")
+			reason, _, _ = strings.Cut(fmt.Sprintf("%.500s", reason), "\n")
 		}
 		gaps[gap.Kind] = append(gaps[gap.Kind], Note{DatasetLabel: gap.DatasetLabel, ModelLabel: gap.ModelLabel, Text: reason})
 	}

@@ -59,6 +59,7 @@ func (r *Report) optimistic() []Optimistic {
 func (r *Report) optimisticTable() table.Table {
 	t := table.Table{
 		Title: "Optimistic scores, picked with the test labels", Stubs: 2,
+		Notes:   []table.Note{{Text: "Expect less on new data. To choose options fairly, use tune."}},
 		Columns: []table.Column{{Name: "Dataset", Prose: true}, {Name: "Model", Prose: true}, {Name: "Pick", Prose: true}, {Name: "Score (%)"}},
 	}
 	var metrics index[string, struct{}]
@@ -73,10 +74,8 @@ func (r *Report) optimisticTable() table.Table {
 		}
 		picked := *pick.cell
 		picked.Mean, picked.Std = pick.Mean, pick.Std
-		score := picked.shown()
-		score.Mark = optimisticMark
 		metrics.add(metricTitle(pick.Metric))
-		t.Add(table.Text(flagged(dataset, picked.Synthetic)), table.Text(model), table.Text(choice), score)
+		t.Add(table.Text(flagged(dataset, picked.Synthetic)), table.Text(model), table.Text(choice), picked.shown())
 	}
 	t.Columns[3].Name = strings.Join(metrics.keys, " or ") + " (%)"
 	t.BlankRepeats(1)

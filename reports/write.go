@@ -35,6 +35,8 @@ func (r *Report) Write(w io.Writer, format string, opts Options) error {
 		return r.document(opts.Orientation, "Bold").LaTeX(w)
 	case "csv":
 		return r.flat().CSV(w)
+	case "html":
+		return r.page(opts.Orientation).Write(w)
 	case "json":
 		return table.JSON(w, r)
 	}

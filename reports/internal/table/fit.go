@@ -17,13 +17,22 @@ type panel struct {
 	widths []int
 }
 
-// measure returns the width of each column, given the width of a cell.
-func (t Table) measure(width func(row Row, column int) int) []int {
+// Panels cuts a table into as many as it takes for each to be at most so many characters wide.
+func (t Table) Panels(limit int) []Table {
+	var tables []Table
+	for _, p := range t.fit(t.measure(), limit) {
+		tables = append(tables, p.Table)
+	}
+	return tables
+}
+
+// measure returns the width of each column.
+func (t Table) measure() []int {
 	widths := make([]int, len(t.Columns))
 	for j, column := range t.Columns {
 		widths[j] = max(twwidth.Width(Clean(column.Name)), twwidth.Width(Clean(column.Group)))
 		for _, row := range t.Rows {
-			widths[j] = max(widths[j], width(row, j))
+			widths[j] = max(widths[j], twwidth.Width(Clean(row.Cells[j].String()+row.Cells[j].Mark)))
 		}
 	}
 	return widths
@@ -40,6 +49,7 @@ func total(widths []int) int {
 // fit narrows the columns of prose and then, if the table is still wider than the limit,
 // cuts it into panels that each repeat the stubs. The last panel keeps the notes.
 func (t Table) fit(widths []int, limit int) []panel {
+	natural := slices.Clone(widths)
 	for total(widths) > limit {
 		widest := -1
 		for j, column := range t.Columns {
@@ -48,6 +58,10 @@ func (t Table) fit(widths []int, limit int) []panel {
 			}
 		}
 		if widest < 0 {
+			// Wrapping is not enough, so there will be panels, and they have room.
+			for j := range widths {
+				widths[j] = min(natural[j], max(widths[j], limit/3))
+			}
 			break
 		}
 		widths[widest]--
@@ -60,7 +74,9 @@ func (t Table) fit(widths []int, limit int) []panel {
 			part.Title += ", continued"
 		}
 		for _, row := range t.Rows {
-			part.Rows = append(part.Rows, Row{slices.Concat(row.Cells[:t.Stubs], row.Cells[from:to]), row.Minor})
+			if !row.Minor || slices.ContainsFunc(row.Cells[from:to], func(c Cell) bool { return c.String() != "" }) {
+				part.Rows = append(part.Rows, Row{slices.Concat(row.Cells[:t.Stubs], row.Cells[from:to]), row.Minor})
+			}
 		}
 		if to == len(t.Columns) {
 			part.Notes = t.Notes

@@ -27,8 +27,7 @@ func (d Document) LaTeX(w io.Writer) error {
 	var pages []panel
 	for _, t := range d.Tables {
 		t.Title = d.Title + ". " + t.Title
-		widths := t.measure(func(row Row, j int) int { return twwidth.Width(Clean(row.Cells[j].String() + row.Cells[j].Mark)) })
-		for _, p := range t.fit(widths, latexWidth) {
+		for _, p := range t.fit(t.measure(), latexWidth) {
 			pages = append(pages, p.pages()...)
 		}
 	}

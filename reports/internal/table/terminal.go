@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
@@ -86,6 +87,15 @@ func wrap(text string, width int) []string {
 	return lines
 }
 
+// breakWords puts spaces into the words that are wider than a column.
+func breakWords(text string, width int) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		words[i] = runewidth.Wrap(word, width)
+	}
+	return strings.Join(words, " ")
+}
+
 // spelled returns the table with the whole text of each cell in its Text, and each column's width.
 func (out *terminal) spelled(t Table, plusMinus string) (Table, []int) {
 	numberWidths := t.NumberWidths()
@@ -107,7 +117,7 @@ func (out *terminal) spelled(t Table, plusMinus string) (Table, []int) {
 		}
 		t.Rows[i].Cells = cells
 	}
-	return t, t.measure(func(row Row, j int) int { return twwidth.Width(row.Cells[j].Text) })
+	return t, t.measure()
 }
 
 func (out *terminal) table(t Table) error {
@@ -150,7 +160,7 @@ func (out *terminal) grid(p panel) error {
 		for j, cell := range row.Cells {
 			lines := []string{cell.Text}
 			if p.Columns[j].Prose && twwidth.Width(cell.Text) > p.widths[j] {
-				lines = wrap(cell.Text, p.widths[j])
+				lines = wrap(breakWords(cell.Text, p.widths[j]), p.widths[j])
 			}
 			for k, line := range lines {
 				lines[k] = out.paint(line, cell.Tone, cell.Bold)
