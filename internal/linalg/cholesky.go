@@ -50,16 +50,26 @@ func SolveSPD(a, b *mat.Dense) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := mat.DenseCopyOf(b)
-	if x.RawMatrix().Rows != l.RawMatrix().Rows {
-		panic(mat.ErrShape)
-	}
-	substituteForward(l.RawMatrix(), x.RawMatrix())
-	substituteBack(l.RawMatrix(), x.RawMatrix())
+	x := SolveLowerT(l, SolveLower(l, b))
 	if !Finite(x) {
 		return nil, ErrNotFinite
 	}
 	return x, nil
+}
+
+// SolveLower returns l⁻¹b for a lower triangular l.
+func SolveLower(l, b *mat.Dense) *mat.Dense { return substitute(l, b, substituteForward) }
+
+// SolveLowerT returns l⁻ᵀb for a lower triangular l.
+func SolveLowerT(l, b *mat.Dense) *mat.Dense { return substitute(l, b, substituteBack) }
+
+func substitute(l, b *mat.Dense, inPlace func(l, x blas64.General)) *mat.Dense {
+	if square(l).Rows != b.RawMatrix().Rows {
+		panic(mat.ErrShape)
+	}
+	x := mat.DenseCopyOf(b)
+	inPlace(l.RawMatrix(), x.RawMatrix())
+	return x
 }
 
 // substituteForward replaces x by l⁻¹x.

@@ -99,10 +99,9 @@ func eachLowerRun(a *mat.Dense, visit func(lower, upper []float64, stride int)) 
 func Finite(a mat.Matrix) bool {
 	g, _ := unwrap(a)
 	for i := range g.Rows {
-		for _, v := range row(g, i) {
-			if !(math.Abs(v) <= math.MaxFloat64) {
-				return false
-			}
+		// The sum of squares is quick, and settles it unless it overflows.
+		if r := row(g, i); !(dot(r, r) <= math.MaxFloat64 || largestMagnitude(r) <= math.MaxFloat64) {
+			return false
 		}
 	}
 	return true

@@ -84,6 +84,17 @@ func sweep(a []float64, stride, from, to int, v, w, x, y []float64) {
 	}
 }
 
+func combineRows(out []float64, entries []entry, x []float64, stride int) {
+	if accelerated && len(entries) > 0 && len(out)%tileCols == 0 {
+		combineRowsAVX(&out[0], len(out), &entries[0], len(entries), &x[0], stride)
+	} else {
+		combineRowsPortable(out, entries, x, stride)
+	}
+}
+
+//go:noescape
+func combineRowsAVX(out *float64, cols int, entries *entry, count int, x *float64, stride int)
+
 //go:noescape
 func stripAVX(a *float64, aRow, aStep int, b *float64, bStep, bPanel int, c *float64, cRow, rows, cols, depth int, alpha, beta float64)
 

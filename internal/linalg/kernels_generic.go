@@ -47,3 +47,7 @@ func poleSums(x, weights []float64, origin, offset float64) (sum, slope float64)
 func sweep(a []float64, stride, from, to int, v, w, x, y []float64) {
 	sweepPortable(a, stride, from, to, v, w, x, y)
 }
+
+func combineRows(out []float64, entries []entry, x []float64, stride int) {
+	combineRowsPortable(out, entries, x, stride)
+}

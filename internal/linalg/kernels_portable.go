@@ -65,3 +65,11 @@ func sweepPortable(a []float64, stride, from, to int, v, w, x, y []float64) {
 		y[i] += sum
 	}
 }
+
+// combineRowsPortable sets out to the sum of the rows of x that the entries name, each times its value.
+func combineRowsPortable(out []float64, entries []entry, x []float64, stride int) {
+	clear(out)
+	for _, e := range entries {
+		axpy(e.value, x[e.column*stride:][:len(out)], out)
+	}
+}

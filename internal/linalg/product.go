@@ -14,14 +14,14 @@ import (
 const (
 	tileRows = 6
 	tileCols = 8
-)
 
-var (
-	maxDepth   = 256
-	blockSize  = 32 << 10 // entries of b in a block
-	smallSize  = 3 << 10  // entries of an operand that are as quick to read in place
-	bandRows   = 4 * tileRows
-	directRows = 2 * tileRows
+	maxDepth  = 256
+	blockSize = 32 << 10     // entries of b in a block
+	bandRows  = 4 * tileRows // rows of a transposed a that are packed together
+
+	// An operand is read in place if it spans few entries, or would be used by few tiles.
+	smallSize  = 3 << 10
+	directRows = 3 * tileRows
 	directCols = 2 * tileCols
 )
 

@@ -20,7 +20,7 @@ func QR(a *mat.Dense) (q, r *mat.Dense) {
 	for j := range p {
 		v := row(columns, j)[j:]
 		var diagonal float64
-		diagonal, taus[j] = makeReflector(v)
+		diagonal, taus[j] = makeReflector(&v[0], v[1:])
 		r.Set(j, j, diagonal)
 		for l := j + 1; l < n; l++ {
 			column := row(columns, l)[j:]
@@ -47,16 +47,17 @@ func QR(a *mat.Dense) (q, r *mat.Dense) {
 	return q, r
 }
 
-// makeReflector overwrites x with the v, v₀ = 1, for which (I − tau·vvᵀ)x = beta·e₀.
-func makeReflector(x []float64) (beta, tau float64) {
-	const smallestNormal = 0x1p-1022
-	head, tail := x[0], x[1:]
-	x[0] = 1
+// makeReflector overwrites a vector, given as its pivot and its other entries, with the v
+// for which I − tau·vvᵀ leaves it only a pivot of beta. The pivot of v is 1.
+func makeReflector(pivot *float64, tail []float64) (beta, tau float64) {
+	const tiny = 0x1p-1000 // a shorter tail has lost digits to underflow
+	head := *pivot
+	*pivot = 1
 	rest := norm(tail)
-	if rest < smallestNormal {
+	if rest < tiny {
 		return head, 0
 	}
-	beta = -math.Copysign(math.Hypot(head, rest), head)
+	beta = -math.Copysign(hypot(head, rest), head)
 	Scale(1/(head-beta), tail)
 	return beta, (beta - head) / beta
 }

@@ -26,14 +26,21 @@ func SVD(a *mat.Dense) (u *mat.Dense, s []float64, v *mat.Dense, err error) {
 		return u, s, v, err
 	}
 	q, r := QR(a)
+	if !Finite(r) {
+		return nil, nil, nil, ErrNotFinite
+	}
+	factor := unitScale(r.RawMatrix())
+	r.Scale(factor, r)
 	var svd mat.SVD
-	if !Finite(r) || !svd.Factorize(r, mat.SVDThin) {
+	if !svd.Factorize(r, mat.SVDThin) {
 		return nil, nil, nil, errors.New("the singular value decomposition did not converge")
 	}
 	u, v = new(mat.Dense), new(mat.Dense)
 	svd.UTo(u)
 	svd.VTo(v)
-	return Mul(q, u), svd.Values(nil), v, nil
+	s = svd.Values(nil)
+	Scale(1/factor, s)
+	return Mul(q, u), s, v, nil
 }
 
 // LeadingSingular returns the k ≥ 1 largest singular values of the m×n matrix a, descending, and their

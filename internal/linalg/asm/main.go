@@ -23,6 +23,7 @@ func main() {
 	packColumns()
 	vectorKernels()
 	sweep()
+	combineRows()
 	peak()
 	build.Generate()
 }

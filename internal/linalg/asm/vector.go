@@ -221,3 +221,34 @@ func sweep() {
 	build.JL(pair)
 	finish()
 }
+
+// combineRows keeps as many columns of the sum in registers as it can, for one pass over the entries.
+func combineRows() {
+	function("combineRowsAVX", "(out *float64, cols int, entries *struct{column int; value float64}, count int, x *float64, stride int)")
+	out, cols, x, stride := integer("out"), integer("cols"), integer("x"), byteStride("stride")
+	for _, width := range []int{3 * tileCols, 2 * tileCols, tileCols} {
+		consume(cols, width, width, func() {
+			sums := make([]reg.VecVirtual, width/lanes)
+			for j := range sums {
+				sums[j] = zero()
+			}
+			entry, row := integer("entries"), build.GP64()
+			repeat(integer("count"), func() {
+				build.MOVQ(at(entry, 0), row)
+				build.IMULQ(stride, row)
+				build.ADDQ(x, row)
+				value := broadcast(at(entry, word))
+				for j, sum := range sums {
+					build.VFMADD231PD(at(row, j*vector), value, sum)
+				}
+				build.ADDQ(operand.U8(2*word), entry)
+			})
+			for j, sum := range sums {
+				build.VMOVUPD(sum, at(out, j*vector))
+			}
+			build.ADDQ(operand.U32(width*word), out)
+			build.ADDQ(operand.U32(width*word), x)
+		})
+	}
+	finish()
+}

@@ -1,0 +1,190 @@
+package linalg
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"pgregory.net/rapid"
+
+	"repro/internal/seed"
+)
+
+func drawMatrix(t *rapid.T) *mat.Dense {
+	size := rapid.IntRange(1, 60)
+	rows, cols := size.Draw(t, "rows"), size.Draw(t, "cols")
+	// A window, so that the stride differs from the width.
+	return gaussian(seed.Rand(rapid.Uint64().Draw(t, "seed")), rows, cols+3).Slice(0, rows, 1, cols+1).(*mat.Dense)
+}
+
+func TestSliceFunctionsMatchGonum(t *testing.T) {
+	onBothPaths(t, func(t *testing.T) {
+		for n := range 40 {
+			pair := gaussian(seed.Rand(uint64(n)), 2, n+1)
+			x, y := pair.RawRowView(0)[:n], pair.RawRowView(1)[:n]
+			got, want := []float64{Dot(x, y), math.Sqrt(SquaredDistance(x, y))}, []float64{floats.Dot(x, y), floats.Distance(x, y, 2)}
+			other := slices.Clone(pair.RawRowView(1))
+			floats.AddScaled(other[:n], 3, x)
+			floats.Scale(-2, other[:n])
+			Axpy(3, x, y)
+			Scale(-2, y)
+			if !floats.EqualApprox(got, want, 1e-13) || !floats.EqualApprox(pair.RawRowView(1), other, 1e-13) {
+				t.Errorf("length %d: got %v and %v, want %v and %v", n, got, y, want, other)
+			}
+		}
+	})
+}
+
+func TestGramAndMulMatchGonum(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		dense := drawMatrix(t)
+		for _, a := range []mat.Matrix{dense, dense.T(), dense.ColView(0), dense.RowView(0).T()} {
+			var want mat.Dense
+			want.Mul(a.T(), a)
+			gram := Gram(a)
+			if !mat.EqualApprox(gram, &want, 1e-12) || !mat.Equal(gram, gram.T()) || !mat.EqualApprox(Mul(a.T(), a), &want, 1e-12) {
+				t.Fatalf("wrong for a %T", a)
+			}
+		}
+	})
+}
+
+func TestSymmetrize(t *testing.T) {
+	a := gaussian(seed.Rand(1), 70, 70)
+	var want mat.Dense
+	want.Add(a, a.T())
+	want.Scale(0.5, &want)
+	if Symmetrize(a); !mat.Equal(a, &want) {
+		t.Error("the result is not (a + aᵀ)/2")
+	}
+}
+
+func TestFinite(t *testing.T) {
+	for value, want := range map[float64]bool{0: true, -math.MaxFloat64: true, math.Inf(-1): false, math.NaN(): false} {
+		if got := Finite(mat.NewDense(2, 2, []float64{1, 2, 3, value})); got != want {
+			t.Errorf("with %v: got %v", value, got)
+		}
+	}
+}
+
+func TestQRAndSVDRebuildTheMatrix(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		a := drawMatrix(rt)
+		rows, cols := a.Dims()
+		if rapid.Bool().Draw(rt, "deficient") {
+			a.SetCol(0, make([]float64, rows))
+			a.SetCol(cols-1, mat.Col(nil, cols/2, a))
+		}
+		size := rapid.SampledFrom([]float64{1, 1e-250, 1e250}).Draw(rt, "size")
+		var scaled mat.Dense
+		scaled.Scale(size, a)
+
+		q, r := QR(&scaled)
+		checkOrthonormal(t, q)
+		for i := range min(rows, cols) {
+			if r.At(i, i) < 0 || largestMagnitude(r.RawRowView(i)[:i]) != 0 {
+				rt.Fatalf("row %d of r is %v", i, r.RawRowView(i))
+			}
+		}
+		if r.Scale(1/size, r); !mat.EqualApprox(Mul(q, r), a, 1e-12) {
+			rt.Fatal("q·r differs from a")
+		}
+
+		u, s, v, err := SVD(&scaled)
+		if err != nil {
+			rt.Fatal(err)
+		}
+		checkOrthonormal(t, u)
+		checkOrthonormal(t, v)
+		Scale(1/size, s)
+		if !slices.IsSorted(reversed(s)) || !mat.EqualApprox(Mul(Mul(u, mat.NewDiagDense(len(s), s)), v.T()), a, 1e-12) {
+			rt.Fatal("u·s·vᵀ differs from a")
+		}
+	})
+}
+
+func TestQROfATallMatrixTakesLittleMemory(t *testing.T) {
+	a := gaussian(seed.Rand(1), 20000, 10)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	q, _ := QR(a)
+	runtime.ReadMemStats(&after)
+	checkOrthonormal(t, q)
+	if used := int64(after.TotalAlloc - before.TotalAlloc); used > 3*Bytes(a) {
+		t.Errorf("%d bytes for a matrix of %d", used, Bytes(a))
+	}
+}
+
+func TestLeadingSingularFindsAKnownSubspaceAndRank(t *testing.T) {
+	const rank = 6
+	for _, shape := range [][2]int{{400, 41}, {93, 300}, {9, 125}, {6, 6}} {
+		for _, decay := range []float64{0.5, 0.17, 0.01} {
+			t.Run(fmt.Sprint(shape, decay), func(t *testing.T) {
+				rng := seed.Rand(1)
+				left, want := RandomOrthonormal(rng, shape[0], rank), make([]float64, rank)
+				for i := range want {
+					want[i] = math.Pow(decay, float64(i))
+				}
+				a := Mul(Mul(left, mat.NewDiagDense(rank, want)), RandomOrthonormal(rng, shape[1], rank).T())
+				u, s, err := LeadingSingular(a, rank)
+				if err != nil {
+					t.Fatal(err)
+				}
+				checkOrthonormal(t, u)
+				for j := range rank {
+					if cosine := mat.Dot(u.ColView(j), left.ColView(j)); 1-math.Abs(cosine) > 1e-11 || math.Abs(s[j]/want[j]-1) > 1e-6 {
+						t.Errorf("pair %d: cosine %v, value %v for %v", j, cosine, s[j], want[j])
+					}
+				}
+				_, _, err = LeadingSingular(a, rank+1)
+				if short, ok := errors.AsType[*RankError](err); !ok || short.Rank != rank {
+					t.Errorf("beyond the rank: %v", err)
+				}
+			})
+		}
+	}
+}
+
+func TestSingularValuesOfAnInfiniteMatrixAreAnError(t *testing.T) {
+	a := mat.NewDense(3, 3, []float64{1, 1, 1, 1, math.Inf(1), 1, 1, 1, 1})
+	if _, _, err := LeadingSingular(a, 1); !errors.Is(err, ErrNotFinite) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCholeskyAndSolve(t *testing.T) {
+	for _, n := range []int{1, 5, 48, 49, 130} {
+		rng := seed.Rand(uint64(n))
+		a, x := Gram(gaussian(rng, 2*n, n)), gaussian(rng, n, 3)
+		var reference mat.Cholesky
+		var want mat.TriDense
+		reference.Factorize(mat.NewSymDense(n, a.RawMatrix().Data))
+		reference.LTo(&want)
+		if l, err := Cholesky(a); err != nil || !mat.EqualApprox(l, &want, 1e-11) {
+			t.Errorf("n = %d: the factor differs from gonum's; error %v", n, err)
+		}
+		if got, err := SolveSPD(a, Mul(a, x)); err != nil || !mat.EqualApprox(got, x, 1e-11) {
+			t.Errorf("n = %d: wrong solution; error %v", n, err)
+		}
+		a.Set(n-1, n-1, 0)
+		if _, err := SolveSPD(a, x); !errors.Is(err, ErrNotPositiveDefinite) {
+			t.Errorf("n = %d, indefinite: %v", n, err)
+		}
+	}
+}
+
+func BenchmarkLeadingSingular(b *testing.B) {
+	for _, shape := range [][3]int{{400, 41, 10}, {93, 300, 10}, {768, 60, 10}, {9, 125, 3}} {
+		b.Run(fmt.Sprintf("%dx%d", shape[0], shape[1]), func(b *testing.B) {
+			benchmarkSolver(b, func(a *mat.Dense, k int) ([]float64, *mat.Dense, error) {
+				u, s, err := LeadingSingular(a, k)
+				return s, u, err
+			}, gaussian(seed.Rand(1), shape[0], shape[1]), shape[2])
+		})
+	}
+}
