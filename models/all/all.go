@@ -7,14 +7,30 @@ import (
 	"slices"
 
 	"repro/models"
+	"repro/models/command"
+	"repro/models/dcc"
+	"repro/models/gda"
+	"repro/models/graphlearn"
 	"repro/models/grnet"
+	"repro/models/lcrsr"
 	"repro/models/nearest"
+	"repro/models/pml"
+	"repro/models/sm2sc"
+	"repro/models/spdml"
 )
 
 func init() {
 	for _, t := range slices.Concat(
 		nearest.Types(),
 		grnet.Types(),
+		dcc.Types(),
+		gda.Types(),
+		pml.Types(),
+		spdml.Types(),
+		graphlearn.Types(),
+		sm2sc.Types(),
+		lcrsr.Types(),
+		command.Types(),
 	) {
 		models.Register(t)
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"repro/internal/linalg"
 	"repro/internal/parallel"
 )
 
@@ -90,4 +91,73 @@ func Top(scores []float64, k int, eligible func(index int) bool) []int {
 		top = slices.Insert(top, at, j)
 	}
 	return top
+}
+
+// Members lists the samples of each class that has any.
+func Members(labels []int, classes int) [][]int {
+	members := make([][]int, classes)
+	for i, label := range labels {
+		members[label] = append(members[label], i)
+	}
+	return slices.DeleteFunc(members, func(class []int) bool { return class == nil })
+}
+
+// Pairwise returns the n×n matrix of a symmetric similarity, calling it concurrently and once for each pair.
+func Pairwise(ctx context.Context, n int, similarity func(i, j int) (float64, error)) (*mat.Dense, error) {
+	all := mat.NewDense(n, n, nil)
+	err := parallel.ForErr(ctx, n, func(i int) (err error) {
+		row := all.RawRowView(i)
+		for j := 0; j <= i && err == nil; j++ {
+			row[j], err = similarity(i, j)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	linalg.MirrorLower(all)
+	return all, nil
+}
+
+// PairByPair is the [Similarity] of a gallery whose entries have to be computed one at a time.
+func PairByPair(ctx context.Context, size int, similarity func(query, j int) (float64, error)) Similarity {
+	return func(lo, hi int) (*mat.Dense, error) {
+		block := mat.NewDense(hi-lo, size, nil)
+		return block, parallel.ForErr(ctx, hi-lo, func(i int) (err error) {
+			row := block.RawRowView(i)
+			for j := 0; j < size && err == nil; j++ {
+				row[j], err = similarity(lo+i, j)
+			}
+			return err
+		})
+	}
+}
+
+// Join makes the relation symmetric: it lists, in ascending order, each sample's
+// neighbours and those whose neighbour it is.
+func Join(found []Neighbours) []Neighbours {
+	joined := make([]Neighbours, len(found))
+	for i, own := range found {
+		joined[i].Within = append(joined[i].Within, own.Within...)
+		joined[i].Between = append(joined[i].Between, own.Between...)
+		for _, j := range own.Within {
+			joined[j].Within = append(joined[j].Within, i)
+		}
+		for _, j := range own.Between {
+			joined[j].Between = append(joined[j].Between, i)
+		}
+	}
+	for i, both := range joined {
+		slices.Sort(both.Within)
+		slices.Sort(both.Between)
+		joined[i] = Neighbours{slices.Compact(both.Within), slices.Compact(both.Between)}
+	}
+	return joined
+}
+
+// Rows is the [Similarity] that is already in a matrix.
+func Rows(all *mat.Dense) Similarity {
+	return func(lo, hi int) (*mat.Dense, error) {
+		return all.Slice(lo, hi, 0, all.RawMatrix().Cols).(*mat.Dense), nil
+	}
 }

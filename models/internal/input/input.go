@@ -63,10 +63,16 @@ func Like(ctx context.Context, trained models.Shape, samples models.Samples) err
 	return ctx.Err()
 }
 
+// The cures for too many samples.
+const (
+	Subsample = "cluster a share of them with the protocol's subsample"
+	TrainLess = "train on a smaller share, or cut fewer sub-clips"
+)
+
 // AtMost refuses a task with more samples than a method can handle, and says what to do about it.
 func AtMost(limit int, shape models.Shape, cure string) error {
 	if shape.Samples > limit {
-		return fmt.Errorf("%d samples are more than this method's limit of %d; %s", shape.Samples, limit, cure)
+		return fmt.Errorf("%w: %d samples are more than the limit of %d; %s", models.ErrUnsuitable, shape.Samples, limit, cure)
 	}
 	return nil
 }

@@ -38,3 +38,17 @@ func UnitRows(vectors []*mat.Dense) *mat.Dense {
 	}
 	return rows
 }
+
+// SingleView is a model that embeds [models.OneView].
+type SingleView interface {
+	models.Model
+	Pick(models.Samples) (models.View, error)
+}
+
+// TrainingView is [Training] for a single-view model, and returns its view.
+func TrainingView(ctx context.Context, model SingleView, train models.Samples, labels []int, classes int) (models.View, error) {
+	if err := Training(ctx, model, train, labels, classes); err != nil {
+		return models.View{}, err
+	}
+	return model.Pick(train)
+}

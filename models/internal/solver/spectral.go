@@ -1,0 +1,56 @@
+package solver
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"repro/internal/linalg"
+)
+
+// negligible is the share of the largest eigenvalue below which another counts as zero.
+const negligible = 1e-12
+
+// Root returns the symmetric square root of a positive semidefinite matrix.
+func Root(a *mat.Dense) (*mat.Dense, error) { return matrixFunction(a, math.Sqrt) }
+
+// InverseRoot returns the pseudo-inverse of [Root].
+func InverseRoot(a *mat.Dense) (*mat.Dense, error) { return matrixFunction(a, inverseRoot) }
+
+// ScaleColumns multiplies each column of a by its factor.
+func ScaleColumns(a *mat.Dense, factors []float64) {
+	for i := range a.RawMatrix().Rows {
+		floats.Mul(a.RawRowView(i), factors)
+	}
+}
+
+// AddRidge adds a number to the diagonal of a square matrix.
+func AddRidge(a *mat.Dense, ridge float64) {
+	for i := range a.RawMatrix().Rows {
+		a.RawRowView(i)[i] += ridge
+	}
+}
+
+func matrixFunction(a *mat.Dense, f func(float64) float64) (*mat.Dense, error) {
+	values, vectors, err := linalg.Eigen(a)
+	if err != nil {
+		return nil, err
+	}
+	scaled := mat.DenseCopyOf(vectors)
+	ScaleColumns(scaled, spectralFunction(values, f))
+	return linalg.Mul(scaled, vectors.T()), nil
+}
+
+// spectralFunction applies f to descending eigenvalues, and gives 0 for those that are not clearly positive.
+func spectralFunction(values []float64, f func(float64) float64) []float64 {
+	mapped := make([]float64, len(values))
+	for i, value := range values {
+		if value > max(0, negligible*values[0]) {
+			mapped[i] = f(value)
+		}
+	}
+	return mapped
+}
+
+func inverseRoot(x float64) float64 { return 1 / math.Sqrt(x) }
