@@ -43,14 +43,14 @@ type Significance struct {
 }
 
 func (r *Report) ablate() []Ablation {
-	var columns index[address, *Cell]
+	var columns table.Index[address, *Cell]
 	for _, c := range r.Cells {
 		if c.pairing.row.Base != "" {
-			columns.add(address{column: c.Column(), metric: c.Metric}, c)
+			columns.Add(address{column: c.Column(), metric: c.Metric}, c)
 		}
 	}
 	ablations := []Ablation{}
-	for _, cells := range columns.all {
+	for _, cells := range columns.All {
 		ablations = append(ablations, r.ablateColumn(cells)...)
 	}
 	return ablations
@@ -109,25 +109,25 @@ func (a Ablation) finding() (cell table.Cell, rule string) {
 }
 
 // ablationGroups returns the ablations of each base in each column.
-func (r *Report) ablationGroups() *index[address, Ablation] {
-	var groups index[address, Ablation]
+func (r *Report) ablationGroups() *table.Index[address, Ablation] {
+	var groups table.Index[address, Ablation]
 	for _, a := range r.Ablations {
-		groups.add(address{a.Base, a.Column(), a.Metric}, a)
+		groups.Add(address{a.Base, a.Column(), a.Metric}, a)
 	}
 	return &groups
 }
 
 func ablationTitle(at address, synthetic bool) string {
-	return fmt.Sprintf("Ablations of %s on %s: %s", at.row, flagged(at.column, synthetic), metricTitle(at.metric))
+	return fmt.Sprintf("Ablations of %s on %s: %s", at.row, table.Flagged(at.column, synthetic), table.Metric(at.metric))
 }
 
 // ablationTables returns a table for each base, on the first metric of each test set.
 func (r *Report) ablationTables() []table.Table {
 	var (
 		tables []table.Table
-		rules  index[string, struct{}]
+		rules  table.Index[string, struct{}]
 	)
-	for at, ablations := range r.ablationGroups().all {
+	for at, ablations := range r.ablationGroups().All {
 		if !ablations[0].cell.leading() {
 			continue
 		}
@@ -139,22 +139,22 @@ func (r *Report) ablationTables() []table.Table {
 		for _, a := range ablations {
 			difference, interval, p := table.Cell{Number: table.Signed(a.Difference)}, table.Blank, table.Blank
 			if a.Pairs < a.cell.Planned {
-				difference.Text, difference.Tone = fmt.Sprintf("(%d of %d)", a.Pairs, a.cell.Planned), table.Warn
+				difference.Text, difference.Tone = table.Partial(a.Pairs, a.cell.Planned), table.Warn
 			}
 			if test := a.Significance; test != nil {
 				if test.Interval != nil {
 					interval = table.Cell{Number: table.Signed(test.Interval[0]), Text: "to " + table.Signed(test.Interval[1])}
 				}
 				p = table.Cell{Number: probability(test.P)}
-				rules.add(pairedRule)
+				rules.Add(pairedRule)
 			}
 			finding, rule := a.finding()
-			rules.add(rule)
+			rules.Add(rule)
 			t.Add(table.Text(a.Name), difference, interval, p, finding)
 		}
 		tables = append(tables, t)
 	}
-	for _, rule := range rules.keys {
+	for _, rule := range rules.Keys {
 		last := &tables[len(tables)-1]
 		last.Notes = append(last.Notes, table.Note{Text: rule})
 	}

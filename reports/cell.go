@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -84,11 +83,6 @@ func testsOf(dataset *record.Dataset) []string {
 		return []string{""}
 	}
 	return dataset.Tests
-}
-
-func metricTitle(name string) string {
-	metric, _ := metrics.Lookup(name)
-	return cmp.Or(metric.Title, name)
 }
 
 // Gain turns a change in a metric into one that is positive if it is for the better.
@@ -185,11 +179,11 @@ func (p *pairing) shortfall(absent int) (GapKind, string) {
 
 // markBest marks the winners of each column that has a contest.
 func (r *Report) markBest() {
-	var columns index[address, *Cell]
+	var columns table.Index[address, *Cell]
 	for _, c := range r.Cells {
-		columns.add(address{column: c.Column(), metric: c.Metric}, c)
+		columns.Add(address{column: c.Column(), metric: c.Metric}, c)
 	}
-	for _, cells := range columns.all {
+	for _, cells := range columns.All {
 		if best, complete := bestOf(cells); complete > 1 {
 			for _, c := range cells {
 				c.Best = c.Complete() && table.Percent(c.Mean) == table.Percent(best.Mean)
@@ -216,7 +210,7 @@ func (c *Cell) shown() table.Cell {
 		cell = table.Score(c.Mean, &c.Std)
 	}
 	if !c.Complete() {
-		cell.Text = table.Cell{Number: cell.Text, Text: fmt.Sprintf("(%d of %d)", len(c.Values), c.Planned)}.String()
+		cell.Text = table.Cell{Number: cell.Text, Text: table.Partial(len(c.Values), c.Planned)}.String()
 		cell.Tone = table.Warn
 	}
 	return cell

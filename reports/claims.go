@@ -151,8 +151,8 @@ func (r *Report) claimsTable() table.Table {
 		{Name: "Claim", Prose: true}, {Name: "Dataset", Prose: true}, {Name: "Scores (%)", Prose: true}, {Name: "Verdict", Prose: true},
 	}}
 	var (
-		legend  index[string, string]
-		reasons index[string, struct{}]
+		legend  table.Index[string, string]
+		reasons table.Index[string, struct{}]
 	)
 	for _, claim := range r.Claims {
 		if claim.missing {
@@ -168,21 +168,21 @@ func (r *Report) claimsTable() table.Table {
 		}
 		says := claim.Says
 		if order := strings.Join(claim.Order, " < "); order != says {
-			legend.add(strings.TrimSuffix(says, ".")+": "+order, metricTitle(claim.Metric))
+			legend.Add(strings.TrimSuffix(says, ".")+": "+order, table.Metric(claim.Metric))
 		} else {
-			says += ", by " + metricTitle(claim.Metric)
+			says += ", by " + table.Metric(claim.Metric)
 		}
 		t.Add(table.Text(says), table.Text(columnName(claim.DatasetLabel, claim.Test)), scores, verdict)
 		if claim.P != nil {
-			reasons.add("Supported: every step is a significant gain. Contradicted: one is a significant loss. " + pairedRule)
+			reasons.Add("Supported: every step is a significant gain. Contradicted: one is a significant loss. " + pairedRule)
 		} else if claim.Verdict != NotJudged {
-			reasons.add(untestedRule)
+			reasons.Add(untestedRule)
 		}
 	}
-	for order, metrics := range legend.all {
-		t.Notes = append(t.Notes, table.Note{Text: order + ", by " + strings.Join(slices.Compact(metrics), " or ") + "."})
+	for order, metrics := range legend.All {
+		t.Notes = append(t.Notes, table.Note{Text: order + ", by " + strings.Join(table.Distinct(metrics), " or ") + "."})
 	}
-	for _, text := range reasons.keys {
+	for _, text := range reasons.Keys {
 		t.Notes = append(t.Notes, table.Note{Text: text})
 	}
 	t.BlankRepeats(1)

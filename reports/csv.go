@@ -10,6 +10,10 @@ const (
 	quotedKind   = "quoted"
 )
 
+// CSVText prepares text for a CSV field as reports do: on one line, and after an apostrophe if a
+// spreadsheet would run it as a formula. Quoting is left to encoding/csv.
+func CSVText(text string) string { return table.Inert(text) }
+
 // flat returns a row for each score, for programs: fractions, every digit, and nothing merged.
 func (r *Report) flat() table.Table {
 	t := table.Table{Columns: table.Names(

@@ -6,6 +6,7 @@ import (
 
 	"repro/reports/internal/figure"
 	"repro/reports/internal/stats"
+	"repro/reports/internal/table"
 	"repro/runner/record"
 )
 
@@ -33,7 +34,7 @@ func (r *Report) drawCurves(g *gallery) {
 		}
 		first := cells[0]
 		loss := figure.Lines{XLabel: "Epoch", YLabel: "Training loss"}
-		score := figure.Lines{XLabel: "Epoch", YLabel: metricTitle(first.Metric) + " (%)"}
+		score := figure.Lines{XLabel: "Epoch", YLabel: table.Metric(first.Metric) + " (%)"}
 		for _, c := range cells {
 			losses, scores := c.curves(g)
 			if len(losses) > 0 {
@@ -45,7 +46,7 @@ func (r *Report) drawCurves(g *gallery) {
 		}
 		// All test sets share one training.
 		if len(loss.Series) > 0 && first.Test == testsOf(first.pairing.dataset)[0] {
-			g.add(loss.Figure("Training loss on "+flagged(first.Dataset, first.Synthetic), caption))
+			g.add(loss.Figure("Training loss on "+table.Flagged(first.Dataset, first.Synthetic), caption))
 		}
 		if len(score.Series) > 0 {
 			g.add(score.Figure("Test score by epoch on "+first.where(), caption+" The tables give the last epoch."))

@@ -11,14 +11,27 @@ import (
 	"repro/reports/internal/table"
 )
 
-// document lays the report out for a reader. The words say how the renderer shows a bold cell.
-func (r *Report) document(orientation experiments.Orientation, bold string) table.Document {
+// medium says what a renderer needs of the layout.
+type medium struct {
+	// starred says that a star stands for bold type.
+	starred bool
+	// floating says that tables may be parted, so that each needs its own legend.
+	floating bool
+}
+
+// document lays the report out for a reader.
+func (r *Report) document(orientation experiments.Orientation, m medium) table.Document {
 	doc := table.Document{Title: r.Title, Tables: r.scoreTables(orientation), Notes: r.footnotes()}
 	if r.presentation.Description != "" {
 		doc.Lead = []string{r.presentation.Description}
 	}
-	if last := len(doc.Tables) - 1; last >= 0 {
-		doc.Tables[last].Notes = r.legend(doc.Tables, bold)
+	scores, verdicts := r.scoreLegend(m.starred), r.verdictLegend()
+	for i := range doc.Tables {
+		if m.floating {
+			doc.Tables[i].Notes = r.legend(doc.Tables[i:i+1], scores, verdicts)
+		} else if i == len(doc.Tables)-1 {
+			doc.Tables[i].Notes = r.legend(doc.Tables, scores, verdicts)
+		}
 	}
 	doc.Tables = slices.Concat(doc.Tables, []table.Table{r.claimsTable()}, r.ablationTables(), []table.Table{r.optimisticTable()})
 	doc.Tables = slices.DeleteFunc(doc.Tables, func(t table.Table) bool { return len(t.Rows) == 0 })
@@ -26,26 +39,27 @@ func (r *Report) document(orientation experiments.Orientation, bold string) tabl
 }
 
 // legend explains what the tables of scores use, and nothing else.
-func (r *Report) legend(tables []table.Table, bold string) []table.Note {
-	marks, compared := map[string]bool{}, false
+func (r *Report) legend(tables []table.Table, scores, verdicts string) []table.Note {
+	marks, compared, measured := map[string]bool{}, false, false
 	for _, t := range tables {
 		for _, row := range t.Rows {
 			compared = compared || row.Minor
 			for _, cell := range row.Cells {
 				marks[cell.Mark] = true
+				measured = measured || (cell.Number != "" && cell.Tone != table.Quoted)
 			}
 		}
 	}
 	var notes []table.Note
-	if text := r.scoreLegend(bold); text != "" {
-		notes = append(notes, table.Note{Text: text})
+	if scores != "" && measured {
+		notes = append(notes, table.Note{Text: scores})
 	}
 	source := cmp.Or(r.presentation.Published.Source, "the paper")
 	if compared {
-		notes = append(notes, table.Note{Text: "Published: quoted from " + sentence(source) + r.verdictLegend()})
+		notes = append(notes, table.Note{Text: "Published: quoted from " + table.Sentence(source) + verdicts})
 	}
 	if marks[quotedMark] {
-		notes = append(notes, table.Note{Mark: quotedMark, Text: "Not measured here: quoted from " + sentence(source)})
+		notes = append(notes, table.Note{Mark: quotedMark, Text: "Not measured here: quoted from " + table.Sentence(source)})
 	}
 	if marks[optimisticMark] {
 		notes = append(notes, table.Note{Mark: optimisticMark, Text: "Optimistic: the best of a sweep is picked with the test labels."})
@@ -54,41 +68,41 @@ func (r *Report) legend(tables []table.Table, bold string) []table.Note {
 }
 
 // scoreLegend says what the deviations are over, and which way is better where that is unusual.
-func (r *Report) scoreLegend(bold string) string {
+func (r *Report) scoreLegend(starred bool) string {
 	var (
-		spreads index[string, string]
-		lower   index[string, struct{}]
-		seen    = map[string]bool{}
+		spreads table.Index[string, string]
+		lower   table.Index[string, struct{}]
 		best    bool
 	)
 	for _, c := range r.Cells {
 		best = best || c.Best
 		if Gain(c.Metric, 1) < 0 {
-			lower.add(metricTitle(c.Metric))
+			lower.Add(table.Metric(c.Metric))
 		}
 		spread := table.Count(c.Planned, "seed")
 		if c.pairing.dataset.Resampled {
 			spread = table.Count(c.Planned, "split")
 		}
-		if c.Planned > 1 && !seen[c.Dataset+"\n"+spread] {
-			seen[c.Dataset+"\n"+spread] = true
-			spreads.add(spread, c.Dataset)
+		if c.Planned > 1 {
+			spreads.Add(spread, c.Dataset)
 		}
 	}
 	var over, sentences []string
-	for spread, datasets := range spreads.all {
-		if len(spreads.keys) > 1 {
-			spread += " (" + table.List(datasets, namesShown) + ")"
+	for spread, datasets := range spreads.All {
+		if len(spreads.Keys) > 1 {
+			spread += " (" + table.List(table.Distinct(datasets), table.NamesShown) + ")"
 		}
 		over = append(over, spread)
 	}
 	if len(over) > 0 {
 		sentences = append(sentences, "Mean ± sample deviation over "+strings.Join(over, " or ")+".")
 	}
-	if best {
-		sentences = append(sentences, bold+" marks the best measured score.")
+	if best && starred {
+		sentences = append(sentences, "* marks the best measured score.")
+	} else if best {
+		sentences = append(sentences, "Bold marks the best measured score.")
 	}
-	for _, metric := range lower.keys {
+	for _, metric := range lower.Keys {
 		sentences = append(sentences, metric+": lower is better.")
 	}
 	return strings.Join(sentences, " ")

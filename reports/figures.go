@@ -71,14 +71,14 @@ func readSides[T any](g *gallery, c *Cell, side record.Side, most int) []T {
 // featured returns, for each test set, the cells of its first metric whose side files are worth
 // drawing: all if they are few, else the best point of each model's sweep, for the best few models.
 func (r *Report) featured(side record.Side) [][]*Cell {
-	var columns index[string, *Cell]
+	var columns table.Index[string, *Cell]
 	for _, c := range r.Cells {
 		if c.leading() && c.has(side) {
-			columns.add(columnName(c.Dataset, c.Test), c)
+			columns.Add(columnName(c.Dataset, c.Test), c)
 		}
 	}
 	var featured [][]*Cell
-	for _, cells := range columns.all {
+	for _, cells := range columns.All {
 		if len(cells) > figure.MaxSeries {
 			chosen := map[string]*Cell{}
 			for _, c := range ranked(cells) {
@@ -99,7 +99,7 @@ func ranked(cells []*Cell) []*Cell {
 }
 
 // where names a cell's test set in a figure that may span a dataset's sweep, and who names its line there.
-func (c *Cell) where() string { return flagged(columnName(c.Dataset, c.Test), c.Synthetic) }
+func (c *Cell) where() string { return table.Flagged(columnName(c.Dataset, c.Test), c.Synthetic) }
 
 func (c *Cell) who() string {
 	return strings.TrimSuffix(c.ModelLabel+", "+paramText(c.pairing.dataset.Params), ", ")
@@ -165,7 +165,7 @@ func (r *Report) SaveFigures(dir string) ([]string, error) {
 
 func (r *Report) drawAblations(g *gallery) {
 	const mostBars = 30
-	for at, ablations := range r.ablationGroups().all {
+	for at, ablations := range r.ablationGroups().All {
 		if !ablations[0].cell.leading() {
 			continue
 		}

@@ -20,7 +20,7 @@ const optionsShown = 100
 
 func (r *Report) page(orientation experiments.Orientation) page.Page {
 	return page.Page{
-		Document:  r.document(orientation, "Bold"),
+		Document:  r.document(orientation, medium{}),
 		Subtitle:  r.Experiment + " · " + r.Run.Started.UTC().Format("2 January 2006, 15:04 UTC"),
 		Galleries: r.galleries(),
 		Facts:     r.facts(),
@@ -68,18 +68,18 @@ func (r *Report) optionsTable() table.Table {
 	t := table.Table{Title: "Resolved options", Stubs: 1, Columns: []table.Column{
 		{Name: "Model", Prose: true}, {Name: "Type"}, {Name: "On", Prose: true}, {Name: "Options", Prose: true},
 	}}
-	var uses index[[4]string, string]
+	var uses table.Index[[4]string, string]
 	for _, p := range r.pairings {
 		if p.Skipped == "" {
-			uses.add([4]string{p.Row, p.Model.Type, string(p.Model.Options), string(p.Model.Tune)}, p.Dataset)
+			uses.Add([4]string{p.Row, p.Model.Type, string(p.Model.Options), string(p.Model.Tune)}, p.Dataset)
 		}
 	}
-	for model, datasets := range uses.all {
+	for model, datasets := range uses.All {
 		options := optionText([]byte(model[2]))
 		if model[3] != "" {
 			options += "; tuned over " + optionText([]byte(model[3]))
 		}
-		t.Add(table.Text(model[0]), table.Text(model[1]), table.Text(table.List(datasets, namesShown)), table.Text(options))
+		t.Add(table.Text(model[0]), table.Text(model[1]), table.Text(table.List(datasets, table.NamesShown)), table.Text(options))
 	}
 	return shortened(t)
 }

@@ -26,27 +26,20 @@ type slot struct {
 
 func (s slot) address() address { return address{s.row, columnName(s.dataset.Label, s.test), s.metric} }
 
-func flagged(name string, synthetic bool) string {
-	if synthetic {
-		return name + " (synthetic)"
-	}
-	return name
-}
-
 // heading names a dataset's test set, with what a reader must know of it at once.
 func heading(name, test string, dataset *record.Dataset) string {
 	if dataset.Missing != "" {
 		return columnName(name, test) + " (no data)"
 	}
-	return flagged(columnName(name, test), dataset.Synthetic)
+	return table.Flagged(columnName(name, test), dataset.Synthetic)
 }
 
 // rowOrder returns the labels of the run's rows, with each quoted row before the
 // first of them that follows it in the paper.
 func (r *Report) rowOrder() []string {
-	var published index[string, struct{}]
+	var published table.Index[string, struct{}]
 	for _, quote := range r.presentation.Published.Quotes {
-		published.add(quote.Row)
+		published.Add(quote.Row)
 	}
 	ours := map[string]bool{}
 	for _, row := range r.Run.Rows {
@@ -54,7 +47,7 @@ func (r *Report) rowOrder() []string {
 	}
 	before := map[string][]string{}
 	var waiting, order []string
-	for _, label := range published.keys {
+	for _, label := range published.Keys {
 		if ours[label] {
 			before[label], waiting = waiting, nil
 		} else {
@@ -91,23 +84,23 @@ type block [][]*record.Dataset
 // blocks groups the datasets that have anything to show. Clustering stands apart from the tasks
 // that train, because few models do both.
 func (r *Report) blocks(rows []string) []block {
-	var byName index[string, *record.Dataset]
+	var byName table.Index[string, *record.Dataset]
 	for i := range r.Run.Datasets {
-		byName.add(r.Run.Datasets[i].Name, &r.Run.Datasets[i])
+		byName.Add(r.Run.Datasets[i].Name, &r.Run.Datasets[i])
 	}
-	var kinds index[string, []*record.Dataset]
-	for _, points := range byName.all {
+	var kinds table.Index[string, []*record.Dataset]
+	for _, points := range byName.All {
 		kind, used := fmt.Sprint(points[0].Task == "clustering"), false
 		for _, point := range points {
 			kind += "\n" + paramText(point.Params)
 			used = used || slices.ContainsFunc(rows, func(row string) bool { return slices.ContainsFunc(slotsOf(row, point), r.occupied) })
 		}
 		if used {
-			kinds.add(kind, points)
+			kinds.Add(kind, points)
 		}
 	}
 	var blocks []block
-	for _, datasets := range kinds.all {
+	for _, datasets := range kinds.All {
 		blocks = append(blocks, datasets)
 	}
 	return blocks
@@ -155,34 +148,34 @@ func (b block) frame() (table.Table, []scoreColumn) {
 	t.Stubs = len(t.Columns)
 	var (
 		columns              []scoreColumn
-		sets, metrics, tasks index[string, struct{}]
+		sets, metrics, tasks table.Index[string, struct{}]
 	)
 	for _, points := range b {
-		var seen index[[2]string, struct{}]
+		var seen table.Index[[2]string, struct{}]
 		for _, point := range points {
 			for _, s := range slotsOf("", point) {
-				seen.add([2]string{s.test, s.metric})
+				seen.Add([2]string{s.test, s.metric})
 			}
 		}
-		for _, key := range seen.keys {
-			column := table.Column{Group: heading(points[0].Name, key[0], points[0]), Name: metricTitle(key[1])}
+		for _, key := range seen.Keys {
+			column := table.Column{Group: heading(points[0].Name, key[0], points[0]), Name: table.Metric(key[1])}
 			t.Columns, columns = append(t.Columns, column), append(columns, scoreColumn{points, key[0], key[1]})
-			sets.add(column.Group)
-			metrics.add(column.Name)
-			tasks.add(cmp.Or(points[0].Task, "scores"))
+			sets.Add(column.Group)
+			metrics.Add(column.Name)
+			tasks.Add(cmp.Or(points[0].Task, "scores"))
 		}
 	}
-	task := strings.Join(tasks.keys, " and ") + " (%)"
+	task := strings.Join(tasks.Keys, " and ") + " (%)"
 	t.Title = strings.ToUpper(task[:1]) + task[1:]
 	scores := t.Columns[t.Stubs:]
 	switch {
-	case len(sets.keys) == 1:
-		t.Title += " on " + sets.keys[0]
+	case len(sets.Keys) == 1:
+		t.Title += " on " + sets.Keys[0]
 		for i := range scores {
 			scores[i].Group = ""
 		}
-	case len(metrics.keys) == 1:
-		t.Title = metrics.keys[0] + " (%)"
+	case len(metrics.Keys) == 1:
+		t.Title = metrics.Keys[0] + " (%)"
 		for i := range scores {
 			scores[i] = table.Column{Name: scores[i].Group}
 		}
@@ -205,7 +198,7 @@ func (r *Report) modelsAcross() []table.Table {
 				for j, row := range rows {
 					slots[j] = slot{row, dataset, test, metric}
 				}
-				r.addLine(&t, []table.Cell{table.Text(metricTitle(metric))}, slots, comparable)
+				r.addLine(&t, []table.Cell{table.Text(table.Metric(metric))}, slots, comparable)
 			}
 			if !comparable && slices.ContainsFunc(t.Rows, func(row table.Row) bool { return row.Minor }) {
 				t.Title += ": " + string(NotComparable) + " with the paper"

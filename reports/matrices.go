@@ -32,7 +32,7 @@ func (r *Report) drawConfusions(g *gallery) {
 			}
 			splits := readSides[[]record.Predictions](g, c, record.PredictionsSide, splitsPerFigure)
 			counts := confuse(slices.Concat(splits...), c.Test, c.pairing.dataset.Classes)
-			if len(counts.pairs.keys) > 0 {
+			if len(counts.pairs.Keys) > 0 {
 				caption := fmt.Sprintf("Percent of each true class, over %s.%s", table.Count(len(splits), "split"), counts.commonest())
 				g.add(counts.heat().Figure(fmt.Sprintf("Confusion of %s on %s", c.who(), c.where()), caption))
 			}
@@ -49,7 +49,7 @@ func share(cells []*Cell, sets int) []*Cell {
 // confusion counts each pair of true and predicted class. The prediction len(classes) is an unmatched cluster.
 type confusion struct {
 	classes []string
-	pairs   index[[2]int, struct{}]
+	pairs   table.Index[[2]int, struct{}]
 }
 
 func confuse(predictions []record.Predictions, test string, classes []string) confusion {
@@ -57,7 +57,7 @@ func confuse(predictions []record.Predictions, test string, classes []string) co
 	for _, p := range predictions {
 		for i := range min(len(p.Truth), len(p.Predicted)) {
 			if p.Test == test && p.Truth[i] >= 0 && p.Truth[i] < len(classes) && p.Predicted[i] >= 0 {
-				counts.pairs.add([2]int{p.Truth[i], min(p.Predicted[i], len(classes))}, struct{}{})
+				counts.pairs.Add([2]int{p.Truth[i], min(p.Predicted[i], len(classes))}, struct{}{})
 			}
 		}
 	}
@@ -71,17 +71,17 @@ func (c confusion) heat() figure.Heat {
 		heat.Rows = append(heat.Rows, table.List(names, 1))
 	}
 	heat.Columns = heat.Rows
-	if slices.ContainsFunc(c.pairs.keys, func(pair [2]int) bool { return pair[1] == len(c.classes) }) {
+	if slices.ContainsFunc(c.pairs.Keys, func(pair [2]int) bool { return pair[1] == len(c.classes) }) {
 		heat.Columns = append(slices.Clone(heat.Rows), unmatched)
 	}
 	totals := make([]float64, len(heat.Rows))
-	for pair, samples := range c.pairs.all {
+	for pair, samples := range c.pairs.All {
 		totals[pair[0]/per] += float64(len(samples))
 	}
 	for range heat.Rows {
 		heat.Values = append(heat.Values, make([]float64, len(heat.Columns)))
 	}
-	for pair, samples := range c.pairs.all {
+	for pair, samples := range c.pairs.All {
 		row, column := pair[0]/per, pair[1]/per
 		if pair[1] == len(c.classes) {
 			column = len(heat.Rows)
@@ -93,14 +93,14 @@ func (c confusion) heat() figure.Heat {
 
 // commonest names the mistakes made most often, which a large matrix makes hard to find.
 func (c confusion) commonest() string {
-	mistakes := slices.DeleteFunc(slices.Clone(c.pairs.keys), func(pair [2]int) bool { return pair[0] == pair[1] || pair[1] == len(c.classes) })
+	mistakes := slices.DeleteFunc(slices.Clone(c.pairs.Keys), func(pair [2]int) bool { return pair[0] == pair[1] || pair[1] == len(c.classes) })
 	if len(mistakes) == 0 || len(c.classes) <= fewClasses {
 		return ""
 	}
-	slices.SortStableFunc(mistakes, func(a, b [2]int) int { return cmp.Compare(len(c.pairs.lists[b]), len(c.pairs.lists[a])) })
+	slices.SortStableFunc(mistakes, func(a, b [2]int) int { return cmp.Compare(len(c.pairs.Lists[b]), len(c.pairs.Lists[a])) })
 	var words []string
 	for _, pair := range mistakes[:min(len(mistakes), 5)] {
-		words = append(words, fmt.Sprintf("%s → %s (%d)", c.classes[pair[0]], c.classes[pair[1]], len(c.pairs.lists[pair])))
+		words = append(words, fmt.Sprintf("%s → %s (%d)", c.classes[pair[0]], c.classes[pair[1]], len(c.pairs.Lists[pair])))
 	}
 	return " This model has the best mean. Its commonest mistakes: " + strings.Join(words, ", ") + "."
 }

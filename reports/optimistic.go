@@ -24,11 +24,11 @@ type Optimistic struct {
 }
 
 // sweeps returns the cells of each model on each test set and metric, over all swept options.
-func (r *Report) sweeps() *index[address, *Cell] {
-	var sweeps index[address, *Cell]
+func (r *Report) sweeps() *table.Index[address, *Cell] {
+	var sweeps table.Index[address, *Cell]
 	for _, c := range r.Cells {
 		if len(c.Params)+len(c.DatasetParams) > 0 {
-			sweeps.add(address{c.Model, columnName(c.Dataset, c.Test), c.Metric}, c)
+			sweeps.Add(address{c.Model, columnName(c.Dataset, c.Test), c.Metric}, c)
 		}
 	}
 	return &sweeps
@@ -41,7 +41,7 @@ func (c *Cell) params() []record.Param {
 
 func (r *Report) optimistic() []Optimistic {
 	picks := []Optimistic{}
-	for _, cells := range r.sweeps().all {
+	for _, cells := range r.sweeps().All {
 		if best, complete := bestOf(cells); complete > 1 {
 			picks = append(picks, Optimistic{best.Place, "sweep", complete, best.Mean, best.Std, best})
 		}
@@ -62,7 +62,7 @@ func (r *Report) optimisticTable() table.Table {
 		Notes:   []table.Note{{Text: "Expect less on new data. To choose options fairly, use tune."}},
 		Columns: []table.Column{{Name: "Dataset", Prose: true}, {Name: "Model", Prose: true}, {Name: "Pick", Prose: true}, {Name: "Score (%)"}},
 	}
-	var metrics index[string, struct{}]
+	var metrics table.Index[string, struct{}]
 	for _, pick := range r.Optimistic {
 		if !pick.cell.leading() {
 			continue
@@ -74,10 +74,10 @@ func (r *Report) optimisticTable() table.Table {
 		}
 		picked := *pick.cell
 		picked.Mean, picked.Std = pick.Mean, pick.Std
-		metrics.add(metricTitle(pick.Metric))
-		t.Add(table.Text(flagged(dataset, picked.Synthetic)), table.Text(model), table.Text(choice), picked.shown())
+		metrics.Add(table.Metric(pick.Metric))
+		t.Add(table.Text(table.Flagged(dataset, picked.Synthetic)), table.Text(model), table.Text(choice), picked.shown())
 	}
-	t.Columns[3].Name = strings.Join(metrics.keys, " or ") + " (%)"
+	t.Columns[3].Name = strings.Join(metrics.Keys, " or ") + " (%)"
 	t.BlankRepeats(1)
 	return t
 }

@@ -117,28 +117,3 @@ func (r *Report) pair() error {
 	}
 	return nil
 }
-
-// index numbers distinct keys in the order that they first appear, and keeps a list for each.
-type index[K comparable, V any] struct {
-	keys  []K
-	lists map[K][]V
-}
-
-func (x *index[K, V]) add(key K, values ...V) {
-	if x.lists == nil {
-		x.lists = map[K][]V{}
-	}
-	if _, seen := x.lists[key]; !seen {
-		x.keys = append(x.keys, key)
-	}
-	x.lists[key] = append(x.lists[key], values...)
-}
-
-// all yields each key with its list.
-func (x *index[K, V]) all(yield func(K, []V) bool) {
-	for _, key := range x.keys {
-		if !yield(key, x.lists[key]) {
-			return
-		}
-	}
-}

@@ -23,22 +23,22 @@ type axis struct {
 
 // distinct returns the axis's values: rising if they are numbers, else in the sweep's order.
 func distinct(values []string) (names []string, place map[string]int) {
-	var seen index[string, struct{}]
+	var seen table.Index[string, struct{}]
 	numbers := map[string]float64{}
 	for _, value := range values {
-		seen.add(value)
+		seen.Add(value)
 		if number, err := strconv.ParseFloat(value, 64); err == nil {
 			numbers[value] = number
 		}
 	}
-	if len(numbers) == len(seen.keys) {
-		slices.SortFunc(seen.keys, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) })
+	if len(numbers) == len(seen.Keys) {
+		slices.SortFunc(seen.Keys, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) })
 	}
-	place = make(map[string]int, len(seen.keys))
-	for i, name := range seen.keys {
+	place = make(map[string]int, len(seen.Keys))
+	for i, name := range seen.Keys {
 		place[name] = i
 	}
-	return seen.keys, place
+	return seen.Keys, place
 }
 
 func (a axis) size() int {
@@ -57,14 +57,14 @@ func (a axis) with(b axis) axis {
 
 // axesOf finds the independent axes of a sweep.
 func axesOf(cells []*Cell) []axis {
-	var options index[string, string]
+	var options table.Index[string, string]
 	for _, c := range cells {
 		for _, param := range c.params() {
-			options.add(param.Key, table.Value(param.Value))
+			options.Add(param.Key, table.Value(param.Value))
 		}
 	}
 	var axes []axis
-	for name, values := range options.all {
+	for name, values := range options.All {
 		next := axis{name, values}
 		if len(values) != len(cells) || next.size() < 2 {
 			continue
@@ -86,18 +86,18 @@ type line struct {
 }
 
 func (r *Report) drawSweeps(g *gallery) {
-	var charts index[[2]string, line]
-	for _, cells := range r.sweeps().all {
+	var charts table.Index[[2]string, line]
+	for _, cells := range r.sweeps().All {
 		// A mean over some of the splits does not belong on the same scale.
 		cells = slices.DeleteFunc(cells, func(c *Cell) bool { return !c.Complete() || !c.leading() })
 		switch axes := axesOf(cells); {
 		case len(axes) == 1:
-			charts.add([2]string{cells[0].where(), axes[0].name}, line{axes[0], cells})
+			charts.Add([2]string{cells[0].where(), axes[0].name}, line{axes[0], cells})
 		case len(axes) > 1:
 			drawGrids(g, cells, axes)
 		}
 	}
-	for _, lines := range charts.all {
+	for _, lines := range charts.All {
 		for part := range slices.Chunk(lines, figure.MaxSeries) {
 			if g.room() {
 				g.add(sweepLines(part))
@@ -113,7 +113,7 @@ func sweepLines(lines []line) figure.Figure {
 	}
 	names, place := distinct(values)
 	first := lines[0].cells[0]
-	chart := figure.Lines{XLabel: lines[0].name, YLabel: metricTitle(first.Metric) + " (%)", Names: names}
+	chart := figure.Lines{XLabel: lines[0].name, YLabel: table.Metric(first.Metric) + " (%)", Names: names}
 	for _, l := range lines {
 		series := figure.Series{Name: l.cells[0].Model}
 		best, _ := bestOf(l.cells)
@@ -134,17 +134,17 @@ func drawGrids(g *gallery, cells []*Cell, axes []axis) {
 		g.Notes = append(g.Notes, table.Note{Text: "The sweep of " + cells[0].Model + " has too many distinct values to map."})
 		return
 	}
-	var facets index[string, int]
+	var facets table.Index[string, int]
 	low, high := math.Inf(1), math.Inf(-1)
 	for i, c := range cells {
 		words := []string{c.Model}
 		for _, other := range axes[2:] {
 			words = append(words, other.name+"="+other.at[i])
 		}
-		facets.add(strings.Join(words, ", "), i)
+		facets.Add(strings.Join(words, ", "), i)
 		low, high = min(low, 100*c.Mean), max(high, 100*c.Mean)
 	}
-	for name, members := range facets.all {
+	for name, members := range facets.All {
 		if !g.room() {
 			return
 		}
@@ -155,6 +155,6 @@ func drawGrids(g *gallery, cells []*Cell, axes []axis) {
 		for _, i := range members {
 			heat.Values[rowOf[axes[1].at[i]]][columnOf[axes[0].at[i]]] = 100 * cells[i].Mean
 		}
-		g.add(heat.Figure("Sweep of "+name+" on "+cells[0].where(), metricTitle(cells[0].Metric)+" (%), mean. The best of a sweep is optimistic."))
+		g.add(heat.Figure("Sweep of "+name+" on "+cells[0].where(), table.Metric(cells[0].Metric)+" (%), mean. The best of a sweep is optimistic."))
 	}
 }

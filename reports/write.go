@@ -24,15 +24,11 @@ type Options struct {
 func (r *Report) Write(w io.Writer, format string, opts Options) error {
 	switch format {
 	case "table":
-		bold := "A star"
-		if opts.Color {
-			bold = "Bold"
-		}
-		return r.document(opts.Orientation, bold).Terminal(w, opts.Color, opts.Width)
+		return r.document(opts.Orientation, medium{starred: !opts.Color}).Terminal(w, opts.Color, opts.Width)
 	case "markdown":
-		return r.document(opts.Orientation, "Bold").Markdown(w)
+		return r.document(opts.Orientation, medium{}).Markdown(w)
 	case "latex":
-		return r.document(opts.Orientation, "Bold").LaTeX(w)
+		return r.document(opts.Orientation, medium{floating: true}).LaTeX(w)
 	case "csv":
 		return r.flat().CSV(w)
 	case "html":

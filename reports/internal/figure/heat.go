@@ -117,6 +117,7 @@ func (h Heat) plot(c draw.Canvas, at func(x, y float64) vg.Point) {
 			}
 		}
 		c.DrawImage(c.Rectangle, picture)
+		h.drawGuides(c, at)
 		return
 	}
 	style := textStyle(tickSize)
@@ -125,13 +126,27 @@ func (h Heat) plot(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for j, value := range row {
 			x, y := float64(j), float64(len(h.Values)-1-i)
 			c.FillPolygon(shades[h.shade(value)], corners(vg.Rectangle{Min: at(x-0.49, y-0.49), Max: at(x+0.49, y+0.49)}))
-			if style.Color = ink; h.shade(value) > shadeCount*3/5 {
+			if style.Color = ink; h.shade(value) > shadeCount*11/20 {
 				style.Color = color.White
 			}
 			if value != 0 && !math.IsNaN(value) {
 				c.FillText(style, at(x, y), strconv.FormatFloat(value, 'f', h.Decimals, 64))
 			}
 		}
+	}
+}
+
+// drawGuides rules every tenth row and column, to lead the eye from a cell to its names.
+func (h Heat) drawGuides(c draw.Canvas, at func(x, y float64) vg.Point) {
+	const every = 10
+	pen := draw.LineStyle{Color: grey, Width: 0.2}
+	for i := every; i < len(h.Columns); i += every {
+		x := at(float64(i)-0.5, 0).X
+		c.StrokeLine2(pen, x, c.Min.Y, x, c.Max.Y)
+	}
+	for i := every; i < len(h.Rows); i += every {
+		y := at(0, float64(len(h.Rows)-i)-0.5).Y
+		c.StrokeLine2(pen, c.Min.X, y, c.Max.X, y)
 	}
 }
 

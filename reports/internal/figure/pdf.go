@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"image"
 	"strings"
 	"unicode"
 
@@ -11,9 +12,19 @@ import (
 	"gonum.org/v1/plot/vg/vgpdf"
 )
 
-// pdfCanvas draws text beyond ASCII as outlines, because vgpdf would read its UTF-8 as Windows-1252.
+// pdfCanvas makes up for two faults of vgpdf.
 type pdfCanvas struct{ *vgpdf.Canvas }
 
+// DrawImage turns the image over, because vgpdf draws it upside down.
+func (c pdfCanvas) DrawImage(rect vg.Rectangle, picture image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: rect.Min.Y + rect.Max.Y})
+	c.Scale(1, -1)
+	c.Canvas.DrawImage(rect, picture)
+}
+
+// FillString draws text beyond ASCII as outlines, because vgpdf would read its UTF-8 as Windows-1252.
 func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		c.Canvas.FillString(face, at, text)

@@ -8,23 +8,24 @@ import (
 	"strings"
 )
 
-// CSV writes the headings and rows. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+// CSV writes the headings and rows.
 func (t Table) CSV(w io.Writer) error {
 	records := make([][]string, 1, 1+len(t.Rows))
 	for _, column := range t.Columns {
-		records[0] = append(records[0], inert(column.Name))
+		records[0] = append(records[0], Inert(column.Name))
 	}
 	for _, row := range t.Rows {
 		fields := make([]string, len(row.Cells))
 		for j, cell := range row.Cells {
-			fields[j] = Cell{Number: cell.Number, Text: inert(cell.Text)}.String()
+			fields[j] = Cell{Number: cell.Number, Text: Inert(cell.Text)}.String()
 		}
 		records = append(records, fields)
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }
 
-func inert(text string) string {
+// Inert returns text that no spreadsheet would run as a formula.
+func Inert(text string) string {
 	text = Clean(text)
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text

@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	// latexWidth is how many characters of \footnotesize fit across an article's text, and
-	// latexRoomyWidth how many of \small.
-	latexWidth      = 92
-	latexRoomyWidth = 72
+	// latexRoomyWidth is how many characters of \small fit across an article's text, latexWidth
+	// how many of \footnotesize, and latexShrunkWidth how many stay legible when scaled down.
+	latexRoomyWidth  = 72
+	latexWidth       = 88
+	latexShrunkWidth = 116
 	// latexLines is how many lines of a table fit on a page beside its caption and notes.
 	latexLines = 42
 	// latexFloats is how many tables may wait for a page before they are forced out.
@@ -23,11 +24,15 @@ const (
 // LaTeX writes the tables as floats for \input, in ASCII. They need only the booktabs package.
 func (d Document) LaTeX(w io.Writer) error {
 	var out strings.Builder
-	out.WriteString("% " + latexText(d.Title) + "\n% Needs \\usepackage{booktabs}.\n")
+	out.WriteString("% " + latexText(d.Title) + "\n% Needs \\usepackage{booktabs}. With graphicx too, wide tables shrink to fit.\n")
 	var pages []panel
 	for _, t := range d.Tables {
 		t.Title = d.Title + ". " + t.Title
-		for _, p := range t.fit(t.measure(), latexWidth) {
+		panels := t.fit(t.measure(), latexWidth)
+		if len(panels) > 1 {
+			panels = t.fit(t.measure(), latexShrunkWidth)
+		}
+		for _, p := range panels {
 			pages = append(pages, p.pages()...)
 		}
 	}
@@ -82,12 +87,22 @@ func (p panel) columnSpec() string {
 	spec := ""
 	for j := range p.Columns {
 		if p.wraps(j) {
-			spec += fmt.Sprintf(`p{%.2f\linewidth}`, float64(p.widths[j])/latexWidth)
+			spec += fmt.Sprintf(`p{%.1fem}`, 0.52*float64(max(p.widths[j], p.longestWord(j)+2)))
 		} else {
 			spec += "l"
 		}
 	}
 	return "@{}" + spec + "@{}"
+}
+
+func (p panel) longestWord(j int) int {
+	longest := 0
+	for _, row := range p.Rows {
+		for word := range strings.FieldsSeq(Clean(row.Cells[j].String())) {
+			longest = max(longest, twwidth.Width(word))
+		}
+	}
+	return longest
 }
 
 func (p panel) wraps(j int) bool {
@@ -97,9 +112,9 @@ func (p panel) wraps(j int) bool {
 func (p panel) latex(out *strings.Builder) {
 	size := `\small`
 	if total(p.widths) > latexRoomyWidth {
-		size = `\footnotesize\setlength{\tabcolsep}{3pt}`
+		size = `\footnotesize\setlength{\tabcolsep}{4pt}`
 	}
-	fmt.Fprintf(out, "\n\\begin{table}[htbp]\n\\centering\n\\caption{%s}\n\\smallskip%s\n\\begin{tabular}{%s}\n\\toprule\n",
+	fmt.Fprintf(out, "\n\\begin{table}[htbp]\n\\centering\n\\caption{%s}\n\\smallskip%s\n\\sbox0{%%\n\\begin{tabular}{%s}\n\\toprule\n",
 		latexText(p.Title), size, p.columnSpec())
 	p.latexHeadings(out)
 	numberWidths, wraps := p.NumberWidths(), make([]bool, len(p.Columns))
@@ -121,7 +136,11 @@ func (p panel) latex(out *strings.Builder) {
 		}
 		out.WriteString(strings.Join(cells, " & ") + " \\\\\n")
 	}
-	out.WriteString("\\bottomrule\n\\end{tabular}\n")
+	out.WriteString(`\bottomrule
+\end{tabular}}%
+\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
+\makebox[\linewidth]{\usebox0}
+`)
 	if len(p.Notes) > 0 {
 		out.WriteString("\\par\\smallskip\n")
 		latexNotes(out, p.Notes)

@@ -3,13 +3,8 @@
 package table
 
 import (
-	"encoding/json"
-	"fmt"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 )
 
 // Document is a heading, some tables, and the notes that concern them all.
@@ -84,24 +79,6 @@ func Score(mean float64, std *float64) Cell {
 	return cell
 }
 
-// Percent writes a fraction in percent, with two decimals.
-func Percent(fraction float64) string {
-	digits := strconv.FormatFloat(100*math.Abs(fraction), 'f', 2, 64)
-	if fraction < 0 && digits != "0.00" {
-		return "−" + digits
-	}
-	return digits
-}
-
-// Signed is [Percent] for a difference.
-func Signed(fraction float64) string {
-	digits := Percent(fraction)
-	if fraction > 0 && digits != "0.00" {
-		return "+" + digits
-	}
-	return digits
-}
-
 // Exact returns a cell with every digit of a number, for programs to read.
 func Exact(value float64) Cell { return Cell{Number: strconv.FormatFloat(value, 'g', -1, 64)} }
 
@@ -165,53 +142,3 @@ func (c Cell) String() string {
 	}
 	return c.Number + " " + c.Text
 }
-
-// Clean puts text on one line and spells out what cannot be seen, such as a terminal's escape codes.
-func Clean(text string) string {
-	var clean strings.Builder
-	clean.Grow(len(text))
-	for _, r := range text {
-		switch {
-		case unicode.IsSpace(r):
-			clean.WriteByte(' ')
-		case unicode.IsGraphic(r):
-			clean.WriteRune(r)
-		default:
-			clean.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return clean.String()
-}
-
-// List joins names with commas, and counts those past the limit.
-func List(names []string, limit int) string {
-	if len(names) > limit+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
-	}
-	return strings.Join(names, ", ")
-}
-
-// Count writes a number with its noun, which takes an s in the plural.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
-// Value writes an option's value, as decoded from JSON, the way an experiment file could give it.
-func Value(value any) string {
-	if text, ok := value.(string); ok {
-		return text
-	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return fmt.Sprint(value)
-	}
-	return strings.TrimSpace(text.String())
-}
-
-// Short abbreviates a hash.
-func Short(hash string) string { return fmt.Sprintf("%.8s", hash) }
