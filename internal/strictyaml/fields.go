@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 )
@@ -88,6 +89,8 @@ func marshalled(v reflect.Value) (any, bool) {
 	switch custom := pointer.Interface().(type) {
 	case *yaml.Node:
 		return Value(custom), true
+	case *time.Duration:
+		return custom.String(), true
 	case yaml.Marshaler:
 		replacement, err := custom.MarshalYAML()
 		return replacement, err == nil

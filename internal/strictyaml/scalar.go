@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 )
@@ -16,6 +17,14 @@ func decodeScalar(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error
 		return fmt.Errorf("expected a single value, but found %s", describe(node))
 	}
 	text := node.Value
+	if v.Type() == reflect.TypeFor[time.Duration]() {
+		length, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+		if err != nil || length < 0 {
+			return fmt.Errorf("expected a time such as 90s, 15m or 1h30m, but found %q", text)
+		}
+		v.SetInt(int64(length))
+		return nil
+	}
 	switch v.Kind() {
 	case reflect.String:
 		if choices, ok := tag.Lookup("enum"); ok {

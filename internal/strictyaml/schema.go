@@ -3,6 +3,7 @@ package strictyaml
 import (
 	"reflect"
 	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 )
@@ -18,6 +19,8 @@ func schema(v reflect.Value, tag reflect.StructTag) map[string]any {
 	switch custom := reflect.New(v.Type()).Interface().(type) {
 	case interface{ JSONSchema() map[string]any }:
 		return custom.JSONSchema()
+	case *time.Duration:
+		return map[string]any{"type": "string"}
 	case *yaml.Node, yaml.Unmarshaler:
 		return map[string]any{}
 	}
