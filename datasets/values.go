@@ -48,8 +48,10 @@ func (v Values) has(value string) bool { return v.index(value) >= 0 }
 
 // canonical gives one spelling to values that differ only in letter case or leading zeros.
 func canonical(value string) string {
-	if value != "" && strings.Trim(value, "0123456789") == "" {
+	if isNumber(value) {
 		return strings.TrimLeft(value[:len(value)-1], "0") + value[len(value)-1:]
 	}
 	return strings.ToLower(value)
 }
+
+func isNumber(value string) bool { return value != "" && strings.Trim(value, "0123456789") == "" }

@@ -1,0 +1,227 @@
+package datasets_test
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cespare/xxhash/v2"
+	"gonum.org/v1/gonum/mat"
+
+	"repro/datasets"
+	"repro/internal/formats/npy"
+	"repro/internal/linalg"
+	"repro/internal/seed"
+	"repro/internal/strictyaml"
+)
+
+// files is the content of a folder or an archive, by name.
+type files map[string][]byte
+
+func (f files) with(more files) files {
+	all := maps.Clone(f)
+	maps.Copy(all, more)
+	return all
+}
+
+func (f files) without(names ...string) files {
+	rest := maps.Clone(f)
+	maps.DeleteFunc(rest, func(name string, _ []byte) bool { return slices.Contains(names, name) })
+	return rest
+}
+
+func (f files) renamed(rename func(string) string) files {
+	all := files{}
+	for name, content := range f {
+		all[rename(name)] = content
+	}
+	return all
+}
+
+func (f files) under(folder string) files {
+	return f.renamed(func(name string) string { return folder + "/" + name })
+}
+
+// write puts the files in a new folder.
+func (f files) write(tb testing.TB) string {
+	tb.Helper()
+	dir := tb.TempDir()
+	for name, content := range f {
+		path := filepath.Join(dir, name)
+		check(tb, os.MkdirAll(filepath.Dir(path), 0o777))
+		check(tb, os.WriteFile(path, content, 0o666))
+	}
+	return dir
+}
+
+func (f files) zip(tb testing.TB) []byte {
+	tb.Helper()
+	var buffer bytes.Buffer
+	archive := zip.NewWriter(&buffer)
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		must(must(archive.Create(name))(tb).Write(f[name]))(tb)
+	}
+	check(tb, archive.Close())
+	return buffer.Bytes()
+}
+
+func (f files) tgz(tb testing.TB) []byte {
+	tb.Helper()
+	var buffer bytes.Buffer
+	compressed := gzip.NewWriter(&buffer)
+	archive := tar.NewWriter(compressed)
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		check(tb, archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(f[name])), Mode: 0o666}))
+		must(archive.Write(f[name]))(tb)
+	}
+	check(tb, archive.Close())
+	check(tb, compressed.Close())
+	return buffer.Bytes()
+}
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(tb testing.TB) T {
+		tb.Helper()
+		check(tb, err)
+		return value
+	}
+}
+
+// wantError fails unless err's message has every part.
+func wantError(tb testing.TB, err error, parts ...string) {
+	tb.Helper()
+	if err == nil {
+		tb.Fatalf("got no error, want one with %q", parts)
+	}
+	for _, part := range parts {
+		if !strings.Contains(filepath.ToSlash(err.Error()), part) {
+			tb.Errorf("the error lacks %q:\n%v", part, err)
+		}
+	}
+}
+
+// parse decodes a dataset's keys, over a catalogue entry if they use one.
+func parse(text string) (spec datasets.Spec, err error) {
+	node, err := strictyaml.Parse("test.yaml", []byte(text))
+	if err != nil {
+		return spec, err
+	}
+	if use := strictyaml.Get(node, "use"); use != nil {
+		if spec, err = datasets.Lookup(use.Value); err != nil {
+			return spec, err
+		}
+	}
+	if strictyaml.Get(node, "protocol", "type") != nil {
+		spec.Protocol = datasets.Protocol{}
+	}
+	return spec, strictyaml.Decode(node, &spec)
+}
+
+func tryOpen(tb testing.TB, dir, keys string) (*datasets.Dataset, error) {
+	tb.Helper()
+	spec, err := parse("{" + keys + "}")
+	if err != nil {
+		return nil, err
+	}
+	return datasets.Open(tb.Context(), spec, datasets.Env{DataDir: dir})
+}
+
+func open(tb testing.TB, dir, keys string) *datasets.Dataset {
+	tb.Helper()
+	return must(tryOpen(tb, dir, keys))(tb)
+}
+
+func everything(d *datasets.Dataset) datasets.Split {
+	var all datasets.Split
+	for i := range d.Len() {
+		all.Train = append(all.Train, i)
+	}
+	return all
+}
+
+// allOf returns every sample in a form.
+func allOf(tb testing.TB, d *datasets.Dataset, form datasets.Form) datasets.Set {
+	tb.Helper()
+	return must(d.Prepare(tb.Context(), everything(d), form))(tb).Train
+}
+
+// noise returns random frames that depend on the name alone.
+func noise(name string, frames, features int) *mat.Dense {
+	rng := seed.Rand(xxhash.Sum64String(name))
+	m := mat.NewDense(frames, features, nil)
+	m.Apply(func(int, int, float64) float64 { return 3 + rng.NormFloat64() }, m)
+	return m
+}
+
+func asNPY(m *mat.Dense) []byte {
+	var buffer bytes.Buffer
+	raw := mat.DenseCopyOf(m).RawMatrix()
+	_ = npy.Write(&buffer, npy.Floats([]int{raw.Rows, raw.Cols}, raw.Data))
+	return buffer.Bytes()
+}
+
+func asCSV(m *mat.Dense) []byte {
+	var text []byte
+	for i := range m.RawMatrix().Rows {
+		text = fmt.Appendln(text, strings.ReplaceAll(strings.Trim(fmt.Sprint(m.RawRowView(i)), "[]"), " ", ","))
+	}
+	return text
+}
+
+// clips makes a CSV file of 12 frames × 6 features for each name that the braces expand to.
+func clips(names ...string) files {
+	all := files{}
+	for _, name := range names {
+		before, rest, expands := strings.Cut(name, "{")
+		if !expands {
+			all[name] = asCSV(noise(name, 12, 6))
+			continue
+		}
+		choices, after, _ := strings.Cut(rest, "}")
+		for choice := range strings.SplitSeq(choices, ",") {
+			maps.Copy(all, clips(before+choice+after))
+		}
+	}
+	return all
+}
+
+// walks is a small dataset, and walkKeys describe it.
+func walks() files { return clips("{run,walk}/s{1,2,10}_t{1,2}.csv") }
+
+const walkKeys = `path: walks, files: "{label}/s{subject}_t{take}.csv", subspace: {order: 2}`
+
+func wantClose(tb testing.TB, what string, got, want mat.Matrix) {
+	tb.Helper()
+	if !mat.EqualApprox(got, want, 1e-9) {
+		tb.Errorf("%s:\n got %.4v\nwant %.4v", what, mat.Formatted(got, mat.Prefix("     ")), mat.Formatted(want, mat.Prefix("     ")))
+	}
+}
+
+// wantSpan compares a basis with the leading left singular vectors that gonum finds for features × frames.
+func wantSpan(tb testing.TB, what string, basis *mat.Dense, columns mat.Matrix) {
+	tb.Helper()
+	var svd mat.SVD
+	var u mat.Dense
+	if !svd.Factorize(columns, mat.SVDThin) {
+		tb.Fatal("no SVD")
+	}
+	svd.UTo(&u)
+	rows, order := basis.Dims()
+	leading := mat.DenseCopyOf(u.Slice(0, rows, 0, order))
+	wantClose(tb, what, linalg.Mul(basis, basis.T()), linalg.Mul(leading, leading.T()))
+}

@@ -1,0 +1,293 @@
+package datasets
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"repro/datasets/internal/pattern"
+	"repro/datasets/internal/tree"
+)
+
+// The fields that have a meaning.
+const (
+	fieldLabel = "label"
+	fieldView  = "view"
+	fieldFrame = "frame"
+	fieldGroup = "group"
+	fieldSplit = "split"
+)
+
+// fields are what is known of a sample, by lower-case name.
+type fields map[string]string
+
+func (f fields) get(name string) string { return f[strings.ToLower(name)] }
+
+// with returns the union of two sets of fields, in which more prevails.
+func (f fields) with(more fields) fields {
+	if len(more) == 0 {
+		return f
+	}
+	union := make(fields, len(f)+len(more))
+	maps.Copy(union, f)
+	maps.Copy(union, more)
+	return union
+}
+
+// unit is the set of files that is decoded together. It is one sample, unless its arrays
+// have a sample axis or a truth file cuts it up.
+type unit struct {
+	Name   string
+	Fields fields
+	Parts  []part
+	// Companions are the files that label the unit, by the field that they set.
+	Companions map[string]string
+	// Digest covers the content of all these files, once they have been read.
+	Digest string
+}
+
+// part is one view of a unit.
+type part struct {
+	View string
+	// Files has several files only if Framed is set, and each is then a frame.
+	Files    []string
+	Framed   bool
+	Skeleton string
+	// First and Last, if not 0, bound the frames to use, counted from 1.
+	First, Last int
+}
+
+// placed is a file whose fields are known.
+type placed struct {
+	name        string
+	sample, key string
+	fields      fields
+	first, last int
+}
+
+// layout works out which files make each sample, reading none but the lists.
+type layout struct {
+	spec   Spec
+	env    Env
+	origin origin
+	files  tree.Tree
+
+	units   []unit
+	dropped drops
+	notes   []string
+	// skeletons lists the ASF files of each folder that was searched.
+	skeletons map[string][]string
+}
+
+func (l *layout) notef(format string, args ...any) {
+	l.notes = append(l.notes, fmt.Sprintf(format, args...))
+}
+
+func (l *layout) build() error {
+	found, err := l.place()
+	if err != nil {
+		return err
+	}
+	return l.assemble(found)
+}
+
+func (l *layout) place() ([]placed, error) {
+	patterns, err := parsePatterns(l.spec.patterns())
+	switch {
+	case err != nil:
+		return nil, err
+	case l.spec.Manifest != "":
+		return l.placeListed("manifest", l.spec.Manifest, readManifest, patterns)
+	case l.spec.Index != "":
+		return l.placeListed("index", l.spec.Index, readIndex, patterns)
+	case l.origin.file != "" && len(patterns) == 0:
+		return []placed{{name: l.origin.file, sample: l.origin.file, fields: fields{}}}, nil
+	}
+	found, err := l.placeMatching(patterns)
+	if err != nil || len(l.spec.Sigsets) == 0 {
+		return found, err
+	}
+	return l.applySigsets(found)
+}
+
+// assemble gathers files into units, and leaves out those that keep rejects by their paths alone.
+func (l *layout) assemble(found []placed) error {
+	slices.SortStableFunc(found, func(a, b placed) int {
+		if a.key != b.key {
+			return pattern.Compare(a.key, b.key)
+		}
+		return cmp.Or(pattern.Compare(a.fields[fieldView], b.fields[fieldView]), pattern.Compare(a.fields[fieldFrame], b.fields[fieldFrame]))
+	})
+	l.dropped = drops{}
+	for len(found) > 0 {
+		n := 1
+		for n < len(found) && found[n].key == found[0].key {
+			n++
+		}
+		u, err := l.newUnit(found[:n])
+		if err != nil {
+			return err
+		}
+		found = found[n:]
+		if rule := l.spec.Keep.rejects(u.Fields, false); rule != "" && !l.spec.bundles() {
+			l.dropped[rule]++
+		} else {
+			l.units = append(l.units, u)
+		}
+	}
+	return l.chooseViews()
+}
+
+func (l *layout) newUnit(files []placed) (unit, error) {
+	shared := func(f placed) fields {
+		own := maps.Clone(f.fields)
+		delete(own, fieldView)
+		delete(own, fieldFrame)
+		return own
+	}
+	u := unit{Name: files[0].sample, Fields: shared(files[0])}
+	for i, f := range files {
+		view, frame := f.fields[fieldView], f.fields[fieldFrame]
+		if i > 0 && view == files[i-1].fields[fieldView] {
+			if before := files[i-1]; frame == "" || frame == before.fields[fieldFrame] {
+				return u, fmt.Errorf("%s and %s are the same sample, view and frame; remove one, or tell them apart by a field", l.origin.show(before.name), f.name)
+			}
+			last := &u.Parts[len(u.Parts)-1]
+			last.Files = append(last.Files, f.name)
+			continue
+		}
+		if own := shared(f); !maps.EqualFunc(own, u.Fields, strings.EqualFold) {
+			return u, fmt.Errorf("%s and %s are one sample, but their fields differ: %v and %v", l.origin.show(files[0].name), f.name, u.Fields, own)
+		}
+		p := part{View: l.spec.renamed(fieldView, view), Files: []string{f.name}, Framed: frame != "", First: f.first, Last: f.last}
+		if extension(f.name) == ".amc" {
+			if p.Skeleton = l.skeletonOf(f.name); p.Skeleton == "" {
+				return u, fmt.Errorf("%s has no skeleton: an ASF file whose name starts its own must be in its folder or one above", l.origin.show(f.name))
+			}
+		}
+		u.Parts = append(u.Parts, p)
+	}
+	err := l.findCompanions(&u)
+	u.Fields = l.spec.renamedAll(u.Fields)
+	return u, err
+}
+
+// chooseViews spares the reading of views that keep.views leaves out, where paths name them.
+func (l *layout) chooseViews() error {
+	chosen := l.spec.Keep.Views
+	if len(chosen) == 0 || l.spec.splitsViews() {
+		return nil
+	}
+	views := map[string]bool{}
+	for i := range l.units {
+		l.units[i].Parts = slices.DeleteFunc(l.units[i].Parts, func(p part) bool {
+			views[p.View] = true
+			return !chosen.has(p.View)
+		})
+	}
+	if len(l.units) == 0 {
+		return nil
+	}
+	return checkViewNames("keep: views", chosen, sortedKeys(views))
+}
+
+// upward calls visit with a file's folder and each above it, until it returns true.
+// On disk it also climbs a little above the root, which may be just one class's folder.
+func upward(name string, visit func(dir string) bool) {
+	for dir := path.Dir(name); !visit(dir) && dir != "/" && !strings.HasPrefix(dir, "../.."); {
+		dir = path.Join(dir, "..")
+	}
+}
+
+// skeletonOf returns the nearest ASF file whose name is the longest prefix of an AMC file's.
+func (l *layout) skeletonOf(motion string) (best string) {
+	if l.skeletons == nil {
+		l.skeletons = map[string][]string{}
+	}
+	upward(motion, func(dir string) bool {
+		if _, listed := l.skeletons[dir]; !listed {
+			l.skeletons[dir] = slices.DeleteFunc(l.files.Dir(dir), func(name string) bool { return extension(name) != ".asf" })
+		}
+		for _, name := range l.skeletons[dir] {
+			if strings.HasPrefix(strings.ToLower(path.Base(motion)), strings.ToLower(stem(name))) && len(name) > len(best) {
+				best = name
+			}
+		}
+		return best != ""
+	})
+	return best
+}
+
+// findCompanions locates the truth file and any files of labels: near the unit, or else anywhere.
+func (l *layout) findCompanions(u *unit) error {
+	for source := range l.spec.companions() {
+		template, _ := pattern.Parse(source.from)
+		name, err := template.Fill(u.Fields)
+		if err != nil {
+			return fmt.Errorf("%s: %w, which %s lacks", source.key(), err, u.Name)
+		}
+		var found []string
+		upward(u.Parts[0].Files[0], func(dir string) bool {
+			if near := path.Join(dir, name); !strings.HasPrefix(dir, "..") && l.files.Has(near) {
+				found = []string{near}
+			}
+			return found != nil
+		})
+		if found == nil && l.origin.file == "" {
+			if found, err = endingIn(l.files, name); err != nil {
+				return err
+			}
+		}
+		if len(found) != 1 {
+			return fmt.Errorf("%s: %s needs one file named %s, but %s has %d", source.key(), u.Name, name, l.origin.show("."), len(found))
+		}
+		if u.Companions == nil {
+			u.Companions = map[string]string{}
+		}
+		u.Companions[source.field] = found[0]
+	}
+	return nil
+}
+
+// endingIn returns the files whose last path elements are the given ones, in any letter case.
+func endingIn(files tree.Tree, tail string) ([]string, error) {
+	names, err := files.Names()
+	var found []string
+	for _, name := range names {
+		if start := len(name) - len(tail); start >= 0 && strings.EqualFold(name[start:], tail) && (start == 0 || name[start-1] == '/') {
+			found = append(found, name)
+		}
+	}
+	return found, err
+}
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
+
+func (l Layout) renamed(field, value string) string {
+	for name, renames := range l.Rename {
+		if !strings.EqualFold(name, field) {
+			continue
+		}
+		if to, ok := renames[value]; ok {
+			return to
+		}
+		for _, from := range sortedKeys(renames) {
+			if isNumber(from) && canonical(from) == canonical(value) {
+				return renames[from]
+			}
+		}
+	}
+	return value
+}
+
+func (l Layout) renamedAll(f fields) fields {
+	for field, value := range f {
+		f[field] = l.renamed(field, value)
+	}
+	return f
+}
