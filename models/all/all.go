@@ -17,12 +17,14 @@ import (
 	"repro/models/pml"
 	"repro/models/sm2sc"
 	"repro/models/spdml"
+	"repro/models/spdnet"
 )
 
 func init() {
 	for _, t := range slices.Concat(
 		nearest.Types(),
 		grnet.Types(),
+		spdnet.Types(),
 		dcc.Types(),
 		gda.Types(),
 		pml.Types(),

@@ -10,6 +10,7 @@ import (
 
 	"repro/internal/linalg"
 	"repro/models/internal/lanes"
+	"repro/models/internal/sgd"
 )
 
 // This file states the paper's layers. Each returns its output and its backward pass.
@@ -159,25 +160,14 @@ func fixSigns(x *mat.Dense) (*mat.Dense, backward) {
 	return flip(x), flip
 }
 
-// packSymmetric returns a column that holds a symmetric matrix in packed form: see [lanes.Packed].
+// packSymmetric returns a column that holds a symmetric matrix in packed form: see [sgd.Pack].
 func packSymmetric(x *mat.Dense) (*mat.Dense, backward) {
 	n, _ := x.Dims()
-	packed := make([]float64, 0, lanes.Packed(n))
-	for i := range n {
-		packed = append(packed, x.At(i, i))
-		for _, value := range x.RawRowView(i)[i+1:] {
-			packed = append(packed, math.Sqrt2*value)
-		}
-	}
-	return mat.NewDense(len(packed), 1, packed), func(gradient *mat.Dense) *mat.Dense {
-		out, next := mat.NewDense(n, n, nil), 0
-		for i := range n {
-			out.Set(i, i, gradient.At(next, 0))
-			for j := i + 1; j < n; j++ {
-				out.Set(i, j, math.Sqrt2*gradient.At(next+j-i, 0))
-			}
-			next += n - i
-		}
+	packed := mat.NewDense(lanes.Packed(n), 1, nil)
+	sgd.Pack(packed.RawMatrix().Data, 1, x.RawMatrix())
+	return packed, func(gradient *mat.Dense) *mat.Dense {
+		out := mat.NewDense(n, n, nil)
+		sgd.Unpack(out.RawMatrix(), gradient.RawMatrix().Data, gradient.RawMatrix().Stride)
 		return out
 	}
 }

@@ -53,13 +53,6 @@ func (m Matrix) Zero() {
 	}
 }
 
-// CopyFrom copies the entries of a. Neither matrix may be transposed.
-func (m Matrix) CopyFrom(a Matrix) {
-	for i := range m.Rows {
-		copy(m.Row(i), a.Row(i))
-	}
-}
-
 // Mul sets c = a·b.
 func Mul(c, a, b Matrix) { multiply(&c, &a, &b, false) }
 

@@ -1,6 +1,8 @@
 package sgd
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 )
@@ -38,6 +40,31 @@ func Interleave(dst Matrix, items []*mat.Dense, batch []int, first, count int) {
 			for j, x := range item.Data[i*item.Stride:][:item.Cols] {
 				out[j*dst.Cols] = x
 			}
+		}
+	}
+}
+
+// Pack writes the symmetric x to every step-th number of dst: its upper triangle, row by row,
+// with the entries off the diagonal times √2, which keeps inner products.
+func Pack(dst []float64, step int, x Matrix) {
+	next := 0
+	for i := range x.Rows {
+		factor := 1.0
+		for _, value := range x.Data[i*x.Stride:][i:x.Cols] {
+			dst[next], next, factor = factor*value, next+step, math.Sqrt2
+		}
+	}
+}
+
+// Unpack is the reverse of [Pack], and also its backward pass.
+func Unpack(x Matrix, src []float64, step int) {
+	next := 0
+	for i := range x.Rows {
+		factor := 1.0
+		for j := i; j < x.Cols; j++ {
+			value := factor * src[next]
+			x.Data[i*x.Stride+j], x.Data[j*x.Stride+i] = value, value
+			next, factor = next+step, 1/math.Sqrt2
 		}
 	}
 }

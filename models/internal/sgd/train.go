@@ -29,32 +29,37 @@ type Body interface {
 // Trainer holds a training in progress.
 type Trainer struct {
 	options Options
-	body    Body
+	encoder Encoder
+	body    Body // nil if only the head learns
 	labels  []int
 	head    head
 	weights []Weights // the body's and the head's
 	steps   int
 }
 
-// NewTrainer prepares to train the body and the features × classes head, both in place.
-func NewTrainer(options Options, body Body, head Matrix, labels []int) *Trainer {
-	t := &Trainer{options: options, body: body, labels: labels}
+// NewTrainer prepares to train the features × classes head in place, and the encoder of the
+// training samples too if it is a [Body].
+func NewTrainer(options Options, encoder Encoder, head Matrix, labels []int) *Trainer {
+	t := &Trainer{options: options, encoder: encoder, labels: labels}
 	t.head.weights = options.Track(head)
-	t.weights = append(slices.Clone(body.Weights()), t.head.weights)
+	if body, ok := encoder.(Body); ok && len(body.Weights()) > 0 {
+		t.body, t.weights = body, slices.Clone(body.Weights())
+	}
+	t.weights = append(t.weights, t.head.weights)
 	return t
 }
 
 // Step trains on one batch and returns the sum of its losses before the step.
 // It allocates nothing once it has seen a batch as large.
 func (t *Trainer) Step(batch []int) (float64, error) {
-	if !t.head.forward(t.body.Encode(batch)) {
+	if !t.head.forward(t.encoder.Encode(batch)) {
 		return 0, t.diverged()
 	}
 	t.steps++
-	step, deep := Step{Rate: t.options.Rate, Number: t.steps}, len(t.weights) > 1
+	step := Step{Rate: t.options.Rate, Number: t.steps}
 	loss := t.head.loss(t.labels, batch)
-	t.head.learn(step, deep)
-	if deep {
+	t.head.learn(step, t.body != nil)
+	if t.body != nil {
 		t.body.Learn(step, t.head.gradient)
 	}
 	return loss, nil
