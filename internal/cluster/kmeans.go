@@ -17,7 +17,10 @@ import (
 	"repro/internal/seed"
 )
 
-const maxIterations = 1000
+const (
+	maxIterations = 1000
+	unassigned    = -1
+)
 
 // KMeans puts the rows of points into k groups, numbered from 0. It returns the tightest of several
 // runs of Lloyd's algorithm, each from greedy k-means++ centres. A group can be empty only if there
@@ -81,8 +84,10 @@ type search struct {
 	*cloud
 	centres, candidates *mat.Dense
 	probes, distances   *mat.Dense // a row for each centre that is being measured
-	nearest             []float64  // each point's squared distance to its centre
+	owners              []int      // each point's nearest centre
+	nearest             []float64  // and its squared distance from it
 	cumulative          []float64
+	sums                *mat.Dense // of each group's points
 	sizes               []int
 }
 
@@ -94,6 +99,8 @@ func newSearch(c *cloud, k int) search {
 		candidates: mat.NewDense(candidates, c.dim, nil),
 		probes:     mat.NewDense(max(k, candidates), c.dim+2, nil),
 		distances:  mat.NewDense(max(k, candidates), c.n, nil),
+		owners:     make([]int, c.n),
+		sums:       mat.NewDense(k, c.dim, nil),
 		nearest:    make([]float64, c.n),
 		cumulative: make([]float64, c.n),
 		sizes:      make([]int, k),
@@ -132,9 +139,7 @@ func (s *search) seedCentres(rng *rand.Rand) {
 		best, bestCost := 0, math.Inf(1)
 		for c := range candidates {
 			distances := s.distances.RawRowView(c)
-			for i, d := range s.nearest {
-				distances[i] = min(distances[i], d)
-			}
+			linalg.KeepLeast(distances, s.owners, s.nearest, 0) // the owners do not matter yet
 			if cost := floats.Sum(distances); cost < bestCost {
 				best, bestCost = c, cost
 			}
@@ -144,50 +149,60 @@ func (s *search) seedCentres(rng *rand.Rand) {
 	}
 }
 
-// settle runs Lloyd's algorithm until the cost stops falling.
+// settle runs Lloyd's algorithm until no point moves, or rounding stops the cost from falling.
 func (s *search) settle(ctx context.Context) ([]int, error) {
-	labels := make([]int, s.n)
+	s.sums.Zero()
+	clear(s.sizes)
+	labels := slices.Repeat([]int{unassigned}, s.n)
 	previous := math.Inf(1)
 	for range maxIterations {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		s.assign(labels)
+		s.findNearest()
 		cost := floats.Sum(s.nearest)
-		if cost >= previous {
+		if moved := s.move(labels); !moved || cost >= previous {
 			break
 		}
 		previous = cost
-		s.recentre(labels)
+		s.recentre()
 	}
 	return labels, nil
 }
 
-// assign gives each point to its nearest centre.
-func (s *search) assign(labels []int) {
+func (s *search) findNearest() {
 	s.measure(s.centres, len(s.sizes))
-	clear(labels)
+	clear(s.owners)
 	copy(s.nearest, s.distances.RawRowView(0))
 	for j := 1; j < len(s.sizes); j++ {
-		for i, d := range s.distances.RawRowView(j) {
-			if d < s.nearest[i] {
-				s.nearest[i], labels[i] = d, j
-			}
-		}
+		linalg.KeepLeast(s.nearest, s.owners, s.distances.RawRowView(j), j)
 	}
 }
 
-// recentre moves each centre to the mean of its points, or if it has none to the worst-served point.
-func (s *search) recentre(labels []int) {
-	s.centres.Zero()
-	clear(s.sizes)
-	for i, j := range labels {
-		linalg.Axpy(1, s.points.RawRowView(i), s.centres.RawRowView(j))
-		s.sizes[j]++
+// move gives each point to its nearest centre, and reports whether any had another.
+func (s *search) move(labels []int) (moved bool) {
+	for i, to := range s.owners {
+		from := labels[i]
+		if from == to {
+			continue
+		}
+		x := s.points.RawRowView(i)
+		if from != unassigned {
+			linalg.Axpy(-1, x, s.sums.RawRowView(from))
+			s.sizes[from]--
+		}
+		linalg.Axpy(1, x, s.sums.RawRowView(to))
+		s.sizes[to]++
+		labels[i], moved = to, true
 	}
+	return moved
+}
+
+// recentre moves each centre to the mean of its points, or if it has none to the worst-served point.
+func (s *search) recentre() {
 	for j, size := range s.sizes {
 		if size > 0 {
-			linalg.Scale(1/float64(size), s.centres.RawRowView(j))
+			floats.ScaleTo(s.centres.RawRowView(j), 1/float64(size), s.sums.RawRowView(j))
 			continue
 		}
 		farthest := floats.MaxIdx(s.nearest)

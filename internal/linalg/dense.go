@@ -98,6 +98,9 @@ func eachLowerRun(a *mat.Dense, visit func(lower, upper []float64, stride int)) 
 // Finite reports whether a is free of NaN and infinities.
 func Finite(a mat.Matrix) bool {
 	g, _ := unwrap(a)
+	if g.Stride == g.Cols {
+		g.Rows, g.Cols = 1, g.Rows*g.Cols
+	}
 	for i := range g.Rows {
 		// The sum of squares is quick, and settles it unless it overflows.
 		if r := row(g, i); !(dot(r, r) <= math.MaxFloat64 || largestMagnitude(r) <= math.MaxFloat64) {

@@ -40,6 +40,16 @@ func TestSliceFunctionsMatchGonum(t *testing.T) {
 	})
 }
 
+func TestKeepLeast(t *testing.T) {
+	onBothPaths(t, func(t *testing.T) {
+		least, owners := slices.Repeat([]float64{2}, 21), make([]int, 21)
+		KeepLeast(least, owners, slices.Repeat([]float64{3, 2, 1}, 7), 5)
+		if !slices.Equal(least, slices.Repeat([]float64{2, 2, 1}, 7)) || !slices.Equal(owners, slices.Repeat([]int{0, 0, 5}, 7)) {
+			t.Errorf("got %v, owned by %v", least, owners)
+		}
+	})
+}
+
 func TestGramAndMulMatchGonum(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		dense := drawMatrix(t)

@@ -84,7 +84,7 @@ func (it *iteration) run(ctx context.Context, start *mat.Dense) (converged bool,
 	// Guesses that are exact eigenvectors, but not the leading ones, have no residual either. So the
 	// filters must also gain enough for the random vectors to bring out anything that was missed.
 	owed := 1e3
-	budget := it.budget()
+	budget, roundCost := it.budget()
 	for round := 0; it.project(block); round++ {
 		size := max(math.Abs(it.floor), math.Abs(it.values[0]))
 		excess := max(it.residual()/(residualTolerance*size), owed)
@@ -98,8 +98,8 @@ func (it *iteration) run(ctx context.Context, start *mat.Dense) (converged bool,
 		if round > 0 { // the first filter is designed from vectors that are still random
 			owed /= f.gain
 		}
-		const roundCost, roundsToJudge = 4, 3
-		if budget -= float64(f.degree + roundCost); budget < 0 || round >= roundsToJudge && f.needed > 2*budget {
+		const roundsToJudge = 3
+		if budget -= float64(f.degree) + roundCost; budget < 0 || round >= roundsToJudge && f.needed > 2*budget {
 			break
 		}
 		if block, err = it.apply(ctx, f); err != nil {
@@ -126,15 +126,16 @@ func (it *iteration) firstBlock(start *mat.Dense) *mat.Dense {
 	return block
 }
 
-// budget returns the number of products with the block that take as long as the direct method.
-func (it *iteration) budget() float64 {
+// budget estimates the times of the direct method and of one projection, in steps of a filter.
+func (it *iteration) budget() (direct, projection float64) {
 	n, width := float64(it.op.Size()), float64(blockWidth(it.k))
 	const vectorWork = 40 // for each entry of the block, in each step of a filter
 	cost := n * n / 10    // a guess: operators are for matrices that are cheaper than dense ones
 	if s, ok := it.op.(stored); ok {
 		cost = s.cost()
 	}
-	return 1.5 * n * n * (n + 500) / (width * (cost + vectorWork*n))
+	step := width * (cost + vectorWork*n)
+	return 1.5 * n * n * (n + 500) / step, 15 * n * width * width / step
 }
 
 // findFloor bounds the spectrum from below, by a few Lanczos steps from the random vector v.

@@ -61,6 +61,14 @@ func scale(alpha float64, x []float64) {
 	}
 }
 
+func keepLeast(least []float64, owners []int, x []float64, owner int) {
+	if accelerated {
+		keepLeastAVX(least, owners, x, owner)
+	} else {
+		keepLeastPortable(least, owners, x, owner)
+	}
+}
+
 func rotate(x, y []float64, c, s float64) {
 	if accelerated {
 		rotateAVX(x, y, c, s)
@@ -115,6 +123,9 @@ func axpyAVX(alpha float64, x, y []float64)
 
 //go:noescape
 func scaleAVX(alpha float64, x []float64)
+
+//go:noescape
+func keepLeastAVX(least []float64, owners []int, x []float64, owner int)
 
 //go:noescape
 func rotateAVX(x, y []float64, c, s float64)

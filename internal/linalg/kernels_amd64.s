@@ -2043,6 +2043,96 @@ done113:
 	VZEROUPPER
 	RET
 
+// func keepLeastAVX(least []float64, owners []int, x []float64, owner int)
+// Requires: AVX
+TEXT ·keepLeastAVX(SB), NOSPLIT, $0-80
+	MOVQ         least_base+0(FP), AX
+	MOVQ         owners_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD owner+72(FP), Y0
+	MOVQ         x_len+56(FP), BX
+	XORQ         SI, SI
+	CMPQ         BX, $0x10
+	JL           done115
+
+loop114:
+	VMOVUPD   (AX)(SI*8), Y1
+	VMOVUPD   (DX)(SI*8), Y2
+	VCMPPD    $0x01, Y1, Y2, Y3
+	VMINPD    Y1, Y2, Y1
+	VMOVUPD   Y1, (AX)(SI*8)
+	VMOVUPD   (CX)(SI*8), Y1
+	VBLENDVPD Y3, Y0, Y1, Y1
+	VMOVUPD   Y1, (CX)(SI*8)
+	VMOVUPD   32(AX)(SI*8), Y1
+	VMOVUPD   32(DX)(SI*8), Y2
+	VCMPPD    $0x01, Y1, Y2, Y3
+	VMINPD    Y1, Y2, Y1
+	VMOVUPD   Y1, 32(AX)(SI*8)
+	VMOVUPD   32(CX)(SI*8), Y1
+	VBLENDVPD Y3, Y0, Y1, Y1
+	VMOVUPD   Y1, 32(CX)(SI*8)
+	VMOVUPD   64(AX)(SI*8), Y1
+	VMOVUPD   64(DX)(SI*8), Y2
+	VCMPPD    $0x01, Y1, Y2, Y3
+	VMINPD    Y1, Y2, Y1
+	VMOVUPD   Y1, 64(AX)(SI*8)
+	VMOVUPD   64(CX)(SI*8), Y1
+	VBLENDVPD Y3, Y0, Y1, Y1
+	VMOVUPD   Y1, 64(CX)(SI*8)
+	VMOVUPD   96(AX)(SI*8), Y1
+	VMOVUPD   96(DX)(SI*8), Y2
+	VCMPPD    $0x01, Y1, Y2, Y3
+	VMINPD    Y1, Y2, Y1
+	VMOVUPD   Y1, 96(AX)(SI*8)
+	VMOVUPD   96(CX)(SI*8), Y1
+	VBLENDVPD Y3, Y0, Y1, Y1
+	VMOVUPD   Y1, 96(CX)(SI*8)
+	ADDQ      $0x10, SI
+	SUBQ      $0x10, BX
+	CMPQ      BX, $0x10
+	JGE       loop114
+
+done115:
+	CMPQ BX, $0x04
+	JL   done117
+
+loop116:
+	VMOVUPD   (AX)(SI*8), Y1
+	VMOVUPD   (DX)(SI*8), Y2
+	VCMPPD    $0x01, Y1, Y2, Y3
+	VMINPD    Y1, Y2, Y1
+	VMOVUPD   Y1, (AX)(SI*8)
+	VMOVUPD   (CX)(SI*8), Y1
+	VBLENDVPD Y3, Y0, Y1, Y1
+	VMOVUPD   Y1, (CX)(SI*8)
+	ADDQ      $0x04, SI
+	SUBQ      $0x04, BX
+	CMPQ      BX, $0x04
+	JGE       loop116
+
+done117:
+	CMPQ BX, $0x01
+	JL   done119
+
+loop118:
+	VMOVSD    (AX)(SI*8), X4
+	VMOVSD    (DX)(SI*8), X5
+	VCMPPD    $0x01, Y4, Y5, Y1
+	VMINPD    Y4, Y5, Y4
+	VMOVSD    X4, (AX)(SI*8)
+	VMOVSD    (CX)(SI*8), X6
+	VBLENDVPD Y1, Y0, Y6, Y6
+	VMOVSD    X6, (CX)(SI*8)
+	ADDQ      $0x01, SI
+	SUBQ      $0x01, BX
+	CMPQ      BX, $0x01
+	JGE       loop118
+
+done119:
+	VZEROUPPER
+	RET
+
 // func rotateAVX(x []float64, y []float64, c float64, s float64)
 // Requires: AVX, FMA3
 TEXT ·rotateAVX(SB), NOSPLIT, $0-64
@@ -2053,9 +2143,9 @@ TEXT ·rotateAVX(SB), NOSPLIT, $0-64
 	MOVQ         x_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x10
-	JL           done115
+	JL           done121
 
-loop114:
+loop120:
 	VMOVUPD      (AX)(BX*8), Y2
 	VMOVUPD      (CX)(BX*8), Y3
 	VMULPD       Y0, Y2, Y4
@@ -2091,13 +2181,13 @@ loop114:
 	ADDQ         $0x10, BX
 	SUBQ         $0x10, DX
 	CMPQ         DX, $0x10
-	JGE          loop114
+	JGE          loop120
 
-done115:
+done121:
 	CMPQ DX, $0x04
-	JL   done117
+	JL   done123
 
-loop116:
+loop122:
 	VMOVUPD      (AX)(BX*8), Y2
 	VMOVUPD      (CX)(BX*8), Y3
 	VMULPD       Y0, Y2, Y4
@@ -2109,13 +2199,13 @@ loop116:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, DX
 	CMPQ         DX, $0x04
-	JGE          loop116
+	JGE          loop122
 
-done117:
+done123:
 	CMPQ DX, $0x01
-	JL   done119
+	JL   done125
 
-loop118:
+loop124:
 	VMOVSD       (AX)(BX*8), X5
 	VMOVSD       (CX)(BX*8), X6
 	VMULPD       Y0, Y5, Y2
@@ -2127,9 +2217,9 @@ loop118:
 	ADDQ         $0x01, BX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          loop118
+	JGE          loop124
 
-done119:
+done125:
 	VZEROUPPER
 	RET
 
@@ -2154,9 +2244,9 @@ TEXT ·poleSumsAVX(SB), NOSPLIT, $0-80
 	MOVQ         x_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x10
-	JL           done121
+	JL           done127
 
-loop120:
+loop126:
 	VMOVUPD     (AX)(BX*8), Y11
 	VSUBPD      Y0, Y11, Y11
 	VSUBPD      Y1, Y11, Y11
@@ -2192,13 +2282,13 @@ loop120:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop120
+	JGE         loop126
 
-done121:
+done127:
 	CMPQ DX, $0x04
-	JL   done123
+	JL   done129
 
-loop122:
+loop128:
 	VMOVUPD     (AX)(BX*8), Y11
 	VSUBPD      Y0, Y11, Y11
 	VSUBPD      Y1, Y11, Y11
@@ -2210,13 +2300,13 @@ loop122:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop122
+	JGE         loop128
 
-done123:
+done129:
 	CMPQ DX, $0x01
-	JL   done125
+	JL   done131
 
-loop124:
+loop130:
 	VBROADCASTSD (AX)(BX*8), Y11
 	VSUBPD       Y0, Y11, Y11
 	VSUBPD       Y1, Y11, Y11
@@ -2228,9 +2318,9 @@ loop124:
 	ADDQ         $0x01, BX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          loop124
+	JGE          loop130
 
-done125:
+done131:
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y5, Y3, Y3
@@ -2264,7 +2354,7 @@ TEXT ·sweepAVX(SB), NOSPLIT, $0-64
 	IMULQ AX, R8
 	ADDQ  a+0(FP), R8
 
-pair126:
+pair132:
 	LEAQ         (R8)(AX*1), R9
 	VBROADCASTSD (DX)(CX*8), Y0
 	VBROADCASTSD (BX)(CX*8), Y1
@@ -2277,9 +2367,9 @@ pair126:
 	MOVQ         CX, R11
 	XORQ         R10, R10
 	ANDQ         $-4, R11
-	JZ           diagonal128
+	JZ           diagonal134
 
-below127:
+below133:
 	VMOVUPD      (DX)(R10*8), Y8
 	VMOVUPD      (BX)(R10*8), Y9
 	VMOVUPD      (SI)(R10*8), Y10
@@ -2299,9 +2389,9 @@ below127:
 	VMOVUPD      Y11, (DI)(R10*8)
 	ADDQ         $0x04, R10
 	CMPQ         R10, R11
-	JL           below127
+	JL           below133
 
-diagonal128:
+diagonal134:
 	VMOVUPD      (DX)(R10*8), Y2
 	VMOVUPD      (BX)(R10*8), Y6
 	VMOVUPD      (SI)(R10*8), Y8
@@ -2323,7 +2413,7 @@ diagonal128:
 	LEAQ         (R8)(AX*2), R8
 	ADDQ         $0x02, CX
 	CMPQ         CX, to+24(FP)
-	JL           pair126
+	JL           pair132
 	VZEROUPPER
 	RET
 
@@ -2336,9 +2426,9 @@ TEXT ·combineRowsAVX(SB), NOSPLIT, $0-48
 	MOVQ stride+40(FP), BX
 	SHLQ $0x03, BX
 	CMPQ CX, $0x18
-	JL   done130
+	JL   done136
 
-loop129:
+loop135:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -2348,7 +2438,7 @@ loop129:
 	MOVQ   entries+16(FP), SI
 	MOVQ   count+24(FP), R8
 
-repeat131:
+repeat137:
 	MOVQ         (SI), DI
 	IMULQ        BX, DI
 	ADDQ         DX, DI
@@ -2361,7 +2451,7 @@ repeat131:
 	VFMADD231PD  160(DI), Y6, Y5
 	ADDQ         $0x10, SI
 	DECQ         R8
-	JNZ          repeat131
+	JNZ          repeat137
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y2, 64(AX)
@@ -2372,13 +2462,13 @@ repeat131:
 	ADDQ         $0x000000c0, DX
 	SUBQ         $0x18, CX
 	CMPQ         CX, $0x18
-	JGE          loop129
+	JGE          loop135
 
-done130:
+done136:
 	CMPQ CX, $0x10
-	JL   done133
+	JL   done139
 
-loop132:
+loop138:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -2386,7 +2476,7 @@ loop132:
 	MOVQ   entries+16(FP), SI
 	MOVQ   count+24(FP), R8
 
-repeat134:
+repeat140:
 	MOVQ         (SI), DI
 	IMULQ        BX, DI
 	ADDQ         DX, DI
@@ -2397,7 +2487,7 @@ repeat134:
 	VFMADD231PD  96(DI), Y4, Y3
 	ADDQ         $0x10, SI
 	DECQ         R8
-	JNZ          repeat134
+	JNZ          repeat140
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y2, 64(AX)
@@ -2406,19 +2496,19 @@ repeat134:
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x10, CX
 	CMPQ         CX, $0x10
-	JGE          loop132
+	JGE          loop138
 
-done133:
+done139:
 	CMPQ CX, $0x08
-	JL   done136
+	JL   done142
 
-loop135:
+loop141:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   entries+16(FP), SI
 	MOVQ   count+24(FP), R8
 
-repeat137:
+repeat143:
 	MOVQ         (SI), DI
 	IMULQ        BX, DI
 	ADDQ         DX, DI
@@ -2427,16 +2517,16 @@ repeat137:
 	VFMADD231PD  32(DI), Y2, Y1
 	ADDQ         $0x10, SI
 	DECQ         R8
-	JNZ          repeat137
+	JNZ          repeat143
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x08, CX
 	CMPQ         CX, $0x08
-	JGE          loop135
+	JGE          loop141
 
-done136:
+done142:
 	VZEROUPPER
 	RET
 
@@ -2458,7 +2548,7 @@ TEXT ·fmaBurst(SB), NOSPLIT, $0-8
 	VXORPD Y12, Y12, Y12
 	MOVQ   rounds+0(FP), AX
 
-repeat138:
+repeat144:
 	VFMADD231PD Y12, Y12, Y0
 	VFMADD231PD Y12, Y12, Y1
 	VFMADD231PD Y12, Y12, Y2
@@ -2472,6 +2562,6 @@ repeat138:
 	VFMADD231PD Y12, Y12, Y10
 	VFMADD231PD Y12, Y12, Y11
 	DECQ        AX
-	JNZ         repeat138
+	JNZ         repeat144
 	VZEROUPPER
 	RET

@@ -38,6 +38,10 @@ func axpy(alpha float64, x, y []float64) { axpyPortable(alpha, x, y) }
 
 func scale(alpha float64, x []float64) { scalePortable(alpha, x) }
 
+func keepLeast(least []float64, owners []int, x []float64, owner int) {
+	keepLeastPortable(least, owners, x, owner)
+}
+
 func rotate(x, y []float64, c, s float64) { rotatePortable(x, y, c, s) }
 
 func poleSums(x, weights []float64, origin, offset float64) (sum, slope float64) {

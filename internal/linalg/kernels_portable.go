@@ -28,6 +28,14 @@ func axpyPortable(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x)
 
 func scalePortable(alpha float64, x []float64) { floats.Scale(alpha, x) }
 
+func keepLeastPortable(least []float64, owners []int, x []float64, owner int) {
+	for i, v := range x {
+		if v < least[i] {
+			least[i], owners[i] = v, owner
+		}
+	}
+}
+
 // rotatePortable replaces (x, y) by (cx + sy, cy − sx).
 func rotatePortable(x, y []float64, c, s float64) {
 	for i, u := range x {

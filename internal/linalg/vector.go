@@ -23,7 +23,14 @@ func SquaredDistance(x, y []float64) float64 {
 	return squaredDistance(x, y)
 }
 
-func sameLength(x, y []float64) {
+// KeepLeast sets leastᵢ = xᵢ and ownersᵢ = owner wherever xᵢ < leastᵢ.
+func KeepLeast(least []float64, owners []int, x []float64, owner int) {
+	sameLength(x, least)
+	sameLength(x, owners)
+	keepLeast(least, owners, x, owner)
+}
+
+func sameLength[T any](x []float64, y []T) {
 	if len(x) != len(y) {
 		panic(mat.ErrShape)
 	}

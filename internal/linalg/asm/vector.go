@@ -73,7 +73,7 @@ func (a accumulator) yield(result int) {
 }
 
 func vectorKernels() {
-	for _, kernel := range []func(){dot, squaredDistance, axpy, scale, rotate, poleSums} {
+	for _, kernel := range []func(){dot, squaredDistance, axpy, scale, keepLeast, rotate, poleSums} {
 		kernel()
 		finish()
 	}
@@ -114,6 +114,21 @@ func scale() {
 		v := p.read(x)
 		build.VMULPD(alpha, v, v)
 		p.write(v, x)
+	})
+}
+
+func keepLeast() {
+	function("keepLeastAVX", "(least []float64, owners []int, x []float64, owner int)")
+	least, owners, x, owner := base("least"), base("owners"), base("x"), broadcast(argument("owner"))
+	pass(func(p piece) {
+		old, offered, lower := p.read(least), p.read(x), build.YMM()
+		const lessThan = 1
+		build.VCMPPD(operand.U8(lessThan), old, offered, lower)
+		build.VMINPD(old, offered, old)
+		p.write(old, least)
+		tags := p.read(owners)
+		build.VBLENDVPD(lower, owner, tags, tags)
+		p.write(tags, owners)
 	})
 }
 
