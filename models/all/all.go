@@ -13,6 +13,7 @@ import (
 	"repro/models/graphlearn"
 	"repro/models/grnet"
 	"repro/models/lcrsr"
+	"repro/models/lrr"
 	"repro/models/nearest"
 	"repro/models/pml"
 	"repro/models/sm2sc"
@@ -29,6 +30,7 @@ func init() {
 		gda.Types(),
 		pml.Types(),
 		spdml.Types(),
+		lrr.Types(),
 		graphlearn.Types(),
 		sm2sc.Types(),
 		lcrsr.Types(),
