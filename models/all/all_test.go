@@ -15,6 +15,7 @@ func TestConformance(t *testing.T) {
 			continue // It has no default program. Its own tests run the suite with one.
 		}
 		t.Run(kind.Name, func(t *testing.T) { modeltest.Run(t, kind.New()) })
+		t.Run(kind.Name+" refuses", func(t *testing.T) { modeltest.RunRefusals(t, kind.New()) })
 	}
 }
 

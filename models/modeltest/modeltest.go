@@ -27,7 +27,13 @@ import (
 // Run checks the model as a classifier and as a clusterer, whichever it is, on every form that it
 // accepts. Its options must suit the [Easy] data. Run changes GOMAXPROCS for a while, so it
 // does not belong in a parallel test.
-func Run(t *testing.T, model models.Model) {
+func Run(t *testing.T, model models.Model) { forEachRole(t, model, subject.check) }
+
+// RunRefusals checks that the model returns an error for input that an experiment never
+// gives it, but a Go caller might: NaN, mismatched sizes, labels out of range.
+func RunRefusals(t *testing.T, model models.Model) { forEachRole(t, model, subject.checkRefusals) }
+
+func forEachRole(t *testing.T, model models.Model, check func(subject, *testing.T)) {
 	_, classifies := model.(models.Classifier)
 	_, clusters := model.(models.Clusterer)
 	if !classifies && !clusters || len(model.Accepts()) == 0 {
@@ -35,10 +41,10 @@ func Run(t *testing.T, model models.Model) {
 	}
 	for _, form := range model.Accepts() {
 		if classifies {
-			t.Run("classifying "+string(form), subject{model, form, false}.check)
+			t.Run("classifying "+string(form), func(t *testing.T) { check(subject{model, form, false}, t) })
 		}
 		if clusters {
-			t.Run("clustering "+string(form), subject{model, form, true}.check)
+			t.Run("clustering "+string(form), func(t *testing.T) { check(subject{model, form, true}, t) })
 		}
 	}
 }
@@ -56,7 +62,6 @@ func (s subject) check(t *testing.T) {
 	}
 	t.Run("cancellation", func(t *testing.T) { s.checkCancellation(t, in, polls.count.Load()) })
 	t.Run("degenerate input", s.checkDegenerate)
-	t.Run("bad input", s.checkRefusals)
 	t.Run("input unchanged", func(t *testing.T) {
 		if !reflect.DeepEqual(in, newTrial(Easy(s.form))) {
 			t.Error("the model changed its samples or labels")

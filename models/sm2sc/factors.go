@@ -95,7 +95,7 @@ func (s *factors) round(ctx context.Context) (loss, change float64, err error) {
 		changeD += s.updateD(s.views[i])
 	}
 	changeC := s.updateC()
-	// C is usually zero after the first round. F then marks the first samples, as it does for the authors.
+	// C is usually zero after the first round. F then marks the first samples, as in the authors' code.
 	if s.f, err = graph.EmbedDense(ctx, s.c, s.clusters, s.f); err != nil {
 		return 0, 0, err
 	}

@@ -4,8 +4,10 @@ package sm2sc
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"repro/internal/cluster"
@@ -75,8 +77,11 @@ func (m *SM2SC) Cluster(ctx context.Context, env models.Env, samples models.Samp
 			return out, 0, err
 		}
 		out.affinity = sharpen(f.meanProduct())
-		out.embedding, err = cluster.SpectralEmbedding(out.affinity, clusters)
-		return out, linalg.Bytes(out.affinity), err
+		if out.embedding, err = cluster.SpectralEmbedding(out.affinity, clusters); err != nil {
+			return out, 0, err
+		}
+		f.placeIsolated(out.embedding, &out.report)
+		return out, linalg.Bytes(out.affinity), nil
 	})
 	if err != nil {
 		return nil, err
@@ -94,4 +99,30 @@ func sharpen(a *mat.Dense) *mat.Dense {
 	}
 	linalg.Symmetrize(a)
 	return a
+}
+
+// placeIsolated embeds each sample that C leaves without edges among those that represent it in the Z_v.
+// The method tends to cut off the first samples, one for each cluster, whose labels would otherwise be arbitrary.
+func (s *factors) placeIsolated(embedding *mat.Dense, report *solver.Report) {
+	n, _ := embedding.Dims()
+	connected := mat.DenseCopyOf(embedding)
+	isolated := 0
+	for i := range n {
+		if slices.Max(s.c.RawRowView(i)) > 0 {
+			continue
+		}
+		isolated++
+		place := embedding.RawRowView(i)
+		for _, v := range s.views {
+			for j := range n {
+				linalg.Axpy(math.Abs(v.z.At(i, j))+math.Abs(v.z.At(j, i)), connected.RawRowView(j), place)
+			}
+		}
+		if length := floats.Norm(place, 2); length > 0 {
+			linalg.Scale(1/length, place)
+		}
+	}
+	if isolated > n/2 && isolated > s.clusters {
+		report.Notef("the shared graph leaves %d of %d samples without edges; lower lambda3", isolated, n)
+	}
 }

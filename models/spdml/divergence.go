@@ -24,7 +24,7 @@ func newPoint(a *mat.Dense) (point, error) {
 	if err != nil {
 		return point{}, err
 	}
-	return point{a, solver.SolveLower(l, linalg.Identity(l.RawMatrix().Rows)), logDet(l)}, nil
+	return point{a, linalg.SolveLower(l, linalg.Identity(l.RawMatrix().Rows)), logDet(l)}, nil
 }
 
 // logDet returns the log-determinant of l·lᵀ. The determinant itself can underflow.

@@ -17,7 +17,7 @@ func Generalized(a, b *mat.Dense, k int) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	whitened := SolveLower(l, linalg.Transposed(SolveLower(l, a)))
+	whitened := linalg.SolveLower(l, linalg.Transposed(linalg.SolveLower(l, a)))
 	linalg.Symmetrize(whitened)
 	values, vectors, err := linalg.Leading(whitened, k)
 	if err != nil {
@@ -29,7 +29,7 @@ func Generalized(a, b *mat.Dense, k int) (*mat.Dense, error) {
 			vectors.ColView(j).(*mat.VecDense).Zero()
 		}
 	}
-	return SolveLowerT(l, vectors), nil
+	return linalg.SolveLowerT(l, vectors), nil
 }
 
 // GeneralizedLowRank is [Generalized] for a = h·hᵀ. It needs no eigenproblem larger than

@@ -1,0 +1,21 @@
+package lcrsr_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"repro/models"
+	"repro/models/lcrsr"
+	"repro/models/modeltest"
+)
+
+func Example() {
+	samples, _ := modeltest.Easy(models.Vector).Draw(0) // The three classes take turns.
+	clusters, err := lcrsr.New().Cluster(context.Background(), models.Env{}, samples, 3)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(clusters[0] == clusters[3], clusters[0] == clusters[1])
+	// Output: true false
+}
