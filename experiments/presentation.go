@@ -18,31 +18,3 @@ const (
 	ModelsDown   Orientation = "models-down"
 	ModelsAcross Orientation = "models-across"
 )
-
-// Published holds the numbers that a paper prints.
-type Published struct {
-	Source string `json:"source,omitempty"`
-	// UnknownSettings says that the paper omits its settings, so its digits get a difference but no verdict.
-	UnknownSettings bool `json:"unknown_settings,omitempty"`
-	// Quotes keeps the file's order. One whose Row is no model of the experiment makes a quoted row.
-	Quotes []Quote `json:"quotes,omitempty"`
-}
-
-// Quote is one published number, as a fraction.
-type Quote struct {
-	Metric string `json:"metric"`
-	// Row is a row's label. Column is a dataset's label, followed by /test if it has several test sets.
-	Row    string  `json:"row"`
-	Column string  `json:"column"`
-	Mean   float64 `json:"mean"`
-	// Std is the published deviation over splits, or nil if the paper gives none.
-	Std *float64 `json:"std,omitempty"`
-}
-
-// Claim states that each of some rows beats the one before it.
-type Claim struct {
-	Says     string   `yaml:"says" json:"says,omitempty" doc:"The claim in words."`
-	Order    []string `yaml:"order" json:"order" doc:"Row labels, from the worst to the best."`
-	Metric   string   `yaml:"metric" json:"metric,omitempty" doc:"The metric that decides. Default: each dataset's first."`
-	Datasets []string `yaml:"datasets" json:"datasets,omitempty" doc:"The datasets that it is about, by name. Default: all."`
-}

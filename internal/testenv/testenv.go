@@ -36,3 +36,11 @@ func Program(tb testing.TB, name string) string {
 	}
 	return path
 }
+
+// Slow skips a test that builds programs or takes minutes, unless REPRO_ALL_TESTS is set.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if os.Getenv("REPRO_ALL_TESTS") == "" {
+		tb.Skip("slow: set REPRO_ALL_TESTS=1 to run it")
+	}
+}
