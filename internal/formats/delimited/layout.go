@@ -44,6 +44,9 @@ func findLayout(d document, separator byte) (layout, error) {
 		if len(head) > 0 {
 			l.header = head[len(head)-1]
 		}
+		if column := l.namedButEmpty(s.cells); column >= 0 {
+			return layout{}, &cellError{row.Line, column + 1, ""}
+		}
 		return l.skipColumnNumbers(row, *s)
 	}
 	if s.err != nil {
@@ -71,7 +74,7 @@ func (l layout) checkHead(head []Row) error {
 	for _, row := range head {
 		filled := row.Cells[margin(row.Cells):]
 		asWide := len(row.Cells) == l.margin+l.width
-		if asWide && count(filled, resemblesNumber) > 0 || 2*count(filled, isNumber) > len(filled) {
+		if asWide && (count(filled, resemblesNumber) > 0 || count(filled, isDash) == len(filled)) || 2*count(filled, isNumber) > len(filled) {
 			return row.firstNonNumber()
 		}
 	}
@@ -85,6 +88,20 @@ func (l layout) checkHead(head []Row) error {
 			header.Line, names, l.firstLine, l.width)
 	}
 	return nil
+}
+
+// namedButEmpty finds a column that the header names and the first row leaves empty, or returns -1.
+func (l layout) namedButEmpty(first []string) int {
+	names := l.header.Cells
+	if l.rows.separator == ' ' || len(names) < l.margin+l.width {
+		return -1
+	}
+	for column := range min(len(names), len(first)) {
+		if names[column] != "" && first[column] == "" {
+			return column
+		}
+	}
+	return -1
 }
 
 // skipColumnNumbers deals with a first row of 0, 1, 2…, which is how pandas names unnamed columns.

@@ -70,8 +70,13 @@ func resemblesNumber(cell string) bool {
 		}
 	}
 	startsWithLetter := cell != "" && cell[0]|0x20-'a' < 26
-	return isNumber(cell) || 2*numeric > len(cell) && (!startsWithLetter || strings.Contains(cell, "."))
+	return isNumber(cell) || !isDash(cell) && 2*numeric > len(cell) && (!startsWithLetter || strings.Contains(cell, "."))
 }
+
+// isDash matches what stands for a missing value, or for no unit in a header.
+func isDash(cell string) bool { return strings.Trim(cell, "-.") == "" }
+
+func isFilled(cell string) bool { return cell != "" }
 
 func count(cells []string, match func(string) bool) int {
 	n := 0

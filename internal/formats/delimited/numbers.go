@@ -58,8 +58,7 @@ func (d document) tail() document {
 func numericScore(s *scanner) int {
 	score := 0
 	for s.next() {
-		filled := count(s.cells, func(cell string) bool { return cell != "" })
-		score += max(0, 2*count(s.cells, isNumber)-filled)
+		score += max(0, 2*count(s.cells, isNumber)-count(s.cells, isFilled))
 	}
 	return score
 }
@@ -164,9 +163,12 @@ func (l layout) readAs(n notation) (array.Array, error) {
 			}
 			data = append(data, value)
 		}
-		if skipped != l.margin || len(cells)-skipped != l.width {
-			return array.Array{}, fmt.Errorf("line %d has %d values from column %d, but line %d has %d from column %d; give every row the same columns, or start a line that is not data with #",
-				s.line, len(cells)-skipped, skipped+1, l.firstLine, l.width, l.margin+1)
+		if skipped < l.margin {
+			return array.Array{}, &cellError{l.firstLine, skipped + 1, ""}
+		}
+		if len(cells)-skipped != l.width {
+			return array.Array{}, fmt.Errorf("line %d has %d values but line %d has %d; give every row the same columns, or start a line that is not data with #",
+				s.line, len(cells)-skipped, l.firstLine, l.width)
 		}
 	}
 }

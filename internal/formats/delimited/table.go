@@ -39,6 +39,9 @@ func ReadTable(data []byte) (Table, error) {
 	}
 	width, _ := usualWidth(rows)
 	rows = rows[slices.IndexFunc(rows, func(row Row) bool { return row.width() >= width }):]
+	if len(rows) > 1 && groupsColumns(rows[0], rows[1]) {
+		rows = rows[1:]
+	}
 	header, left := rows[0], width
 	for _, row := range rows {
 		left = min(left, margin(row.Cells))
@@ -59,6 +62,11 @@ func isTableComment(line string) bool {
 	return line == "#" || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "#") && !strings.ContainsAny(line, ",;\t|")
 }
 
+// groupsColumns reports whether a row holds merged cells that each span several names of the next.
+func groupsColumns(row, next Row) bool {
+	return count(row.Cells, isFilled) <= (count(next.Cells, isFilled)+1)/2 && count(next.Cells, isFilled) > 2
+}
+
 func (r Row) width() int { return len(trimEmpty(r.Cells)) }
 
 func allRows(s *scanner) ([]Row, error) {
@@ -77,15 +85,15 @@ func allRows(s *scanner) ([]Row, error) {
 }
 
 // usualWidth returns the commonest width, the larger on a tie, and how many rows have it.
-func usualWidth(rows []Row) (width, count int) {
+func usualWidth(rows []Row) (width, rowCount int) {
 	counts := map[int]int{}
 	for _, row := range rows {
 		w := row.width()
-		if counts[w]++; counts[w] > count || counts[w] == count && w > width {
-			width, count = w, counts[w]
+		if counts[w]++; counts[w] > rowCount || counts[w] == rowCount && w > width {
+			width, rowCount = w, counts[w]
 		}
 	}
-	return width, count
+	return width, rowCount
 }
 
 // tableScore counts the first rows that a separator splits into the same number of cells.
@@ -95,10 +103,10 @@ func tableScore(s *scanner) int {
 	for len(rows) < sample && s.next() {
 		rows = append(rows, Row{s.line, slices.Clone(s.cells)})
 	}
-	width, count := usualWidth(rows)
+	width, agreeing := usualWidth(rows)
 	// Spaces are common inside names and titles, so they separate only if every row agrees.
-	if width < 2 || s.separator == ' ' && (count < len(rows) || strings.ContainsAny(strings.Join(rows[0].Cells, ""), ",;|")) {
+	if width < 2 || s.separator == ' ' && (agreeing < len(rows) || strings.ContainsAny(strings.Join(rows[0].Cells, ""), ",;|")) {
 		return 0
 	}
-	return count
+	return agreeing
 }

@@ -45,9 +45,14 @@ func readNetpbm(r *bufio.Reader, bits int64) (*Grey, error) {
 	if magic[1] == '3' || magic[1] == '6' {
 		p.channels = 3
 	}
+	next, _ := r.Peek(2)
+	windows := string(next) == "\r\n"
 	width, height, bitsPerSample := p.integer(), p.integer(), 1
 	if !p.bitmap {
 		p.white, bitsPerSample = p.integer(), 8
+	}
+	if next, _ = r.Peek(1); windows && string(next) == "\n" { // the rest of the header's last line ending
+		p.byte()
 	}
 	if p.err == nil && (p.white < 1 || p.white > math.MaxUint16) {
 		p.err = fmt.Errorf("the largest level is %d, not 1 to 65535", p.white)

@@ -2,12 +2,9 @@
 package jsonarray
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"repro/internal/formats/array"
 	"repro/internal/formats/text"
@@ -21,7 +18,8 @@ func Read(data []byte) (array.Value, error) {
 	if err != nil {
 		return array.Value{}, err
 	}
-	p := parser{source: source}
+	const usualBytesPerNumber = 8
+	p := parser{source: source, numbers: make([]float64, 0, len(source)/usualBytesPerNumber), scalar: &shape{size: 1}}
 	value, err := p.value(0)
 	if p.peek(); err == nil && p.at < len(source) {
 		err = p.expected("the end of the file, which holds one JSON value")
@@ -33,82 +31,152 @@ func Read(data []byte) (array.Value, error) {
 }
 
 type parser struct {
-	source string
-	at     int
-	budget array.Budget
+	source  string
+	at      int
+	budget  array.Budget
+	numbers []float64 // every number so far, so that equal neighbours join into an array without copying
+	scalar  *shape
+}
+
+// shape is the shape of a numeric item. Equal shapes are one pointer, so they compare at no cost.
+type shape struct {
+	lengths []int
+	size    int
+	lists   map[int]*shape // the shapes of lists of this shape, by length
+	last    *shape         // the entry of lists that was used last
+}
+
+// item is what was just parsed: a value, or else the last numbers in the given shape.
+type item struct {
+	value *array.Value
+	shape *shape
 }
 
 func (p *parser) value(depth int) (array.Value, error) {
-	if err := array.CheckDepth(depth); err != nil {
+	it, err := p.item(depth)
+	if err != nil {
 		return array.Value{}, err
 	}
+	return p.settle(it, len(p.numbers))
+}
+
+// settle makes a value of an item, whose numbers end at p.numbers[end].
+func (p *parser) settle(it item, end int) (array.Value, error) {
 	if _, err := p.budget.Values(); err != nil {
 		return array.Value{}, err
 	}
-	switch p.peek() {
-	case '{':
-		return p.object(depth)
-	case '[':
-		return p.list(depth)
-	case '"':
-		s, err := p.string()
-		return array.NewText(s), err
+	if it.value != nil {
+		return *it.value, nil
 	}
-	if p.word("null") {
-		return array.NewUnsupported("null"), nil
-	}
-	if number, ok := p.number(); ok {
-		return array.NewNumeric(nil, []float64{number}), nil
-	}
-	return array.Value{}, p.expected("a JSON value")
+	_, err := p.budget.Elements(it.shape.size)
+	return array.NewNumeric(slices.Clone(it.shape.lengths), p.numbers[end-it.shape.size:end:end]), err
 }
 
-func (p *parser) object(depth int) (array.Value, error) {
-	var names []string
-	seen := map[string]bool{}
-	items, err := p.members('}', func() (array.Value, error) {
+func (p *parser) item(depth int) (item, error) {
+	switch p.peek() {
+	case '[':
+		return p.list(depth)
+	case '{':
+		return p.object(depth)
+	case '"':
+		s, err := p.string()
+		return item{value: new(array.NewText(s))}, err
+	}
+	if number, ok := p.number(); ok {
+		p.numbers = append(withRoom(p.numbers), number)
+		return item{shape: p.scalar}, nil
+	}
+	if p.word("null") {
+		return item{value: new(array.NewUnsupported("null"))}, nil
+	}
+	return item{}, p.expected("a JSON value")
+}
+
+func (p *parser) object(depth int) (item, error) {
+	if err := array.CheckDepth(depth + 1); err != nil {
+		return item{}, err
+	}
+	p.at++
+	object, seen := array.NewStruct(nil, nil), map[string]bool{}
+	for !p.accept('}') {
+		if len(seen) > 0 && !p.accept(',') {
+			return item{}, p.expected("a comma or }")
+		}
 		name, err := p.string()
 		switch {
 		case err != nil:
-			return array.Value{}, err
+			return item{}, err
 		case seen[name]:
-			return array.Value{}, fmt.Errorf("the key %s appears twice; remove one", text.Quote(name))
+			return item{}, fmt.Errorf("the key %s appears twice; remove one", text.Quote(name))
 		case !p.accept(':'):
-			return array.Value{}, p.expected("a colon")
+			return item{}, p.expected("a colon")
 		}
-		names, seen[name] = append(names, name), true
-		return p.value(depth + 1)
-	})
-	return array.NewStruct(names, items), err
-}
-
-func (p *parser) list(depth int) (array.Value, error) {
-	start := p.at
-	var numeric grid
-	if p.fill(&numeric, 0, array.MaxDepth-depth) {
-		_, err := p.budget.Elements(numeric.shape...)
-		return array.NewNumeric(numeric.shape, numeric.data), err
-	}
-	p.at = start
-	items, err := p.members(']', func() (array.Value, error) { return p.value(depth + 1) })
-	return array.NewList([]int{len(items)}, items), err
-}
-
-// members reads from an opening bracket to the closing one.
-func (p *parser) members(closing byte, member func() (array.Value, error)) ([]array.Value, error) {
-	p.at++
-	var items []array.Value
-	for !p.accept(closing) {
-		if len(items) > 0 && !p.accept(',') {
-			return nil, p.expected("a comma or " + string(closing))
-		}
-		item, err := member()
+		value, err := p.value(depth + 1)
 		if err != nil {
-			return nil, err
+			return item{}, err
 		}
-		items = append(withRoom(items), item)
+		object.Names, object.Items, seen[name] = append(object.Names, name), append(withRoom(object.Items), value), true
 	}
-	return items, nil
+	return item{value: &object}, nil
+}
+
+// list reads a list as one array for as long as its items are numeric and of one shape.
+func (p *parser) list(depth int) (item, error) {
+	if err := array.CheckDepth(depth + 1); err != nil {
+		return item{}, err
+	}
+	p.at++
+	start, common, count := len(p.numbers), p.scalar, 0
+	for more := !p.accept(']'); more; count++ {
+		it, err := p.item(depth + 1)
+		if err != nil {
+			return item{}, err
+		}
+		if it.shape == nil || count > 0 && it.shape != common {
+			return p.mixedList(depth, start, common, count, it)
+		}
+		common = it.shape
+		if more = p.accept(','); !more && !p.accept(']') {
+			return item{}, p.expected("a comma or ]")
+		}
+	}
+	return p.listOf(common, count)
+}
+
+func (p *parser) listOf(s *shape, length int) (item, error) {
+	if s.last != nil && s.last.lengths[0] == length {
+		return item{shape: s.last}, nil
+	}
+	if s.last = s.lists[length]; s.last != nil {
+		return item{shape: s.last}, nil
+	}
+	if s.lists == nil {
+		s.lists = map[int]*shape{}
+	}
+	s.last = &shape{lengths: append([]int{length}, s.lengths...), size: length * s.size}
+	s.lists[length] = s.last
+	_, err := p.budget.Values(len(s.last.lengths))
+	return item{shape: s.last}, err
+}
+
+// mixedList finishes a list that began, at p.numbers[start], with count items of one shape and then an odd one.
+func (p *parser) mixedList(depth, start int, common *shape, count int, odd item) (item, error) {
+	var items []array.Value
+	var err error
+	add := func(value array.Value, failure error) { items, err = append(withRoom(items), value), failure }
+	for i := 1; i <= count && err == nil; i++ {
+		add(p.settle(item{shape: common}, start+i*common.size))
+	}
+	if err == nil {
+		add(p.settle(odd, len(p.numbers)))
+	}
+	for err == nil && p.accept(',') {
+		add(p.value(depth + 1))
+	}
+	if err == nil && !p.accept(']') {
+		err = p.expected("a comma or ]")
+	}
+	return item{value: new(array.NewList([]int{len(items)}, items))}, err
 }
 
 // withRoom doubles a full slice; append grows long ones by a quarter, and so copies them far more.
@@ -117,121 +185,4 @@ func withRoom[T any](s []T) []T {
 		return s
 	}
 	return append(make([]T, 0, max(2*len(s), 4)), s...)
-}
-
-// grid is a rectangular array being read. An axis has length -1 until its first list ends.
-type grid struct {
-	shape []int
-	data  []float64
-}
-
-// fill reads the list at p.at as the given axis of g, and reports whether it fits there.
-func (p *parser) fill(g *grid, axis, maxAxes int) bool {
-	first := axis == len(g.shape)
-	if first {
-		if len(g.data) > 0 || axis >= maxAxes || slices.Contains(g.shape, 0) {
-			return false
-		}
-		g.shape = append(g.shape, -1)
-	}
-	p.at++
-	count := 0
-	for ; count == 0 && p.peek() != ']' || count > 0 && p.accept(','); count++ {
-		if p.peek() == '[' {
-			if !p.fill(g, axis+1, maxAxes) {
-				return false
-			}
-			continue
-		}
-		number, ok := p.number()
-		if !ok || axis != len(g.shape)-1 {
-			return false
-		}
-		g.data = append(withRoom(g.data), number)
-	}
-	if first {
-		g.shape[axis] = count
-	}
-	return g.shape[axis] == count && p.accept(']')
-}
-
-func (p *parser) number() (float64, bool) {
-	if value, length := text.LeadingNumber(p.source[p.at:]); length > 0 {
-		// A leading zero is not JSON. It betrays a decimal comma or a thousands separator: [1,05].
-		digits := strings.TrimPrefix(p.source[p.at:p.at+length], "-")
-		if len(digits) > 1 && digits[0] == '0' && digits[1]-'0' <= 9 {
-			return 0, false
-		}
-		p.at += length
-		return value, true
-	}
-	switch {
-	case p.word("true"):
-		return 1, true
-	case p.word("false"):
-		return 0, true
-	case p.word("NaN"):
-		return math.NaN(), true
-	case p.word("Infinity"):
-		return math.Inf(1), true
-	case p.word("-Infinity"):
-		return math.Inf(-1), true
-	}
-	return 0, false
-}
-
-func (p *parser) string() (string, error) {
-	if p.peek() != '"' {
-		return "", p.expected("a key in double quotes")
-	}
-	end := p.at + 1
-	for ; end < len(p.source) && p.source[end] != '"'; end++ {
-		if p.source[end] == '\\' {
-			end++
-		}
-	}
-	literal := p.source[p.at:min(end+1, len(p.source))]
-	if !utf8.ValidString(literal) {
-		return "", fmt.Errorf("%s is not UTF-8; save the file as UTF-8", text.Quote(literal))
-	}
-	var s string
-	if err := json.Unmarshal([]byte(literal), &s); err != nil {
-		return "", fmt.Errorf("the string %s: %w", text.Quote(literal), err)
-	}
-	p.at += len(literal)
-	return s, nil
-}
-
-// peek skips white space and returns the next byte, or 0 at the end.
-func (p *parser) peek() byte {
-	for ; p.at < len(p.source); p.at++ {
-		if c := p.source[p.at]; c != ' ' && c != '\n' && c != '\t' {
-			return c
-		}
-	}
-	return 0
-}
-
-func (p *parser) accept(c byte) bool {
-	if p.peek() != c {
-		return false
-	}
-	p.at++
-	return true
-}
-
-func (p *parser) word(word string) bool {
-	if !strings.HasPrefix(p.source[p.at:], word) {
-		return false
-	}
-	p.at += len(word)
-	return true
-}
-
-func (p *parser) expected(what string) error {
-	if p.at == len(p.source) {
-		return fmt.Errorf("expected %s, but the file ends", what)
-	}
-	found, _, _ := strings.Cut(p.source[p.at:], "\n")
-	return fmt.Errorf("expected %s, found %s", what, text.Quote(found))
 }

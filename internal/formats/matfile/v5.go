@@ -139,7 +139,7 @@ func (s *stream) matrixBody(tag [2]uint32, depth int) (name string, value array.
 		return "", value, err
 	}
 	if size == 0 {
-		return "", array.NewNumeric([]int{0, 0}, nil), nil
+		return "", array.NewNumeric([]int{1, 0}, nil), nil // the shape that SciPy gives it
 	}
 	after := s.left - size
 	s.left = size

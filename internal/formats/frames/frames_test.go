@@ -1,0 +1,156 @@
+package frames_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"image"
+	"image/png"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
+
+	"repro/internal/formats/array"
+	"repro/internal/formats/formattest"
+	"repro/internal/formats/frames"
+	"repro/internal/formats/npy"
+)
+
+func decode(data []byte) (array.Value, error) {
+	g, err := frames.Decode(data)
+	if err != nil {
+		return array.Value{}, err
+	}
+	return array.NewNumeric([]int{g.Height, g.Width}, g.Pix), nil
+}
+
+func decodedByPillow(tb testing.TB) array.Value {
+	return formattest.Must(tb, npy.ReadNPZ, formattest.Fixture(tb, "decoded.npz"))
+}
+
+func TestDecodeMatchesPillow(t *testing.T) {
+	want := decodedByPillow(t)
+	for i, name := range want.Names {
+		got := formattest.Must(t, decode, formattest.Fixture(t, name))
+		tolerance := 0.51 // Pillow rounds to whole levels
+		if strings.HasSuffix(name, ".jpg") {
+			tolerance = 4 // JPEG decoders may round differently, and Pillow clips colours before taking their luma
+		}
+		if !slices.Equal(got.Shape, want.Items[i].Shape) {
+			t.Errorf("%s is %s", name, got.Describe())
+		} else if worst := floats.Distance(got.Data, want.Items[i].Data, math.Inf(1)); worst > tolerance {
+			t.Errorf("%s is off by %g levels", name, worst)
+		}
+	}
+}
+
+func TestResizeMatchesPillow(t *testing.T) {
+	want := formattest.Must(t, npy.ReadNPZ, formattest.Fixture(t, "resized.npz"))
+	source := &frames.Grey{Width: want.Items[0].Shape[1], Height: want.Items[0].Shape[0], Pix: want.Items[0].Data}
+	for i, size := range want.Items {
+		got := source.Resize(size.Shape[1], size.Shape[0])
+		if worst := floats.Distance(got.Pix, size.Data, math.Inf(1)); got.Width != size.Shape[1] || worst > 1e-4 {
+			t.Errorf("%s is %d wide and off by %g levels", want.Names[i], got.Width, worst)
+		}
+	}
+}
+
+func TestResizeStaysInRange(t *testing.T) {
+	formattest.Check(t, func(t *rapid.T) {
+		size := rapid.SliceOfN(rapid.IntRange(1, 12), 4, 4).Draw(t, "sizes")
+		count := size[0] * size[1]
+		g := &frames.Grey{Width: size[0], Height: size[1], Pix: rapid.SliceOfN(rapid.SampledFrom([]float64{0, 255}), count, count).Draw(t, "pixels")}
+		got := g.Resize(size[2], size[3]).Equalize().Resize(size[2]+1, size[3]).Pix
+		if len(got) != (size[2]+1)*size[3] || floats.HasNaN(got) || slices.Min(got) < 0 || slices.Max(got) > 255 {
+			t.Fatalf("got %v", got)
+		}
+	})
+}
+
+func TestEqualize(t *testing.T) {
+	for _, c := range [][2][]float64{
+		{{10, 10.2, 20, 30, 30, 200}, {0, 0, 64, 191, 191, 255}},
+		{{7, 7}, {7, 7}},
+	} {
+		if got := (&frames.Grey{Width: len(c[0]), Height: 1, Pix: c[0]}).Equalize().Pix; !slices.Equal(got, c[1]) {
+			t.Errorf("%v gives %v, want %v", c[0], got, c[1])
+		}
+	}
+}
+
+// Ramps with noise make the encoder choose each of PNG's filters.
+func TestPNGRoundTrip(t *testing.T) {
+	formattest.Check(t, func(t *rapid.T) {
+		img := image.NewNRGBA(image.Rect(0, 0, rapid.IntRange(1, 9).Draw(t, "width"), rapid.IntRange(1, 9).Draw(t, "height")))
+		step, noise := rapid.Byte().Draw(t, "step"), rapid.SliceOfN(rapid.Byte(), len(img.Pix), len(img.Pix)).Draw(t, "noise")
+		var want []float64
+		for i := range img.Pix {
+			if img.Pix[i] = byte(i)*step + noise[i]; i%4 == 3 {
+				want = append(want, (299*float64(img.Pix[i-3])+587*float64(img.Pix[i-2])+114*float64(img.Pix[i-1]))/1000)
+			}
+		}
+		var file bytes.Buffer
+		if err := png.Encode(&file, img); err != nil {
+			t.Fatal(err)
+		}
+		if got := formattest.Must(t, frames.Decode, file.Bytes()).Pix; !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+var netpbmFiles = map[string]string{
+	"P1\n# comment\n3 1\n01 0":              "1×3[255 0 255]",
+	"P2 2 1 # comment\r\n15\n0 5":           "1×2[0 85]",
+	"P3\n1 1\n255\n100 0 0\n":               "1×1[29.9]",
+	"P4\n2 2\n\x80\x40":                     "2×2[0 255 255 0]",
+	"P5 2 1 255\n\n#":                       "1×2[10 35]",
+	"P6 1 1 1000\n\x03\xe8\x03\xe8\x03\xe8": "1×1[255]",
+	"P5\r\n2 1\r\n255\r\n\x01\x02":          "1×2[1 2]",
+}
+
+func TestNetpbm(t *testing.T) {
+	for file, want := range netpbmFiles {
+		formattest.Expect(t, formattest.Must(t, decode, []byte(file)), map[string]string{"": want})
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	claiming := func(side int) [][]byte {
+		p, j, b := formattest.Fixture(t, "rgba.png"), formattest.Fixture(t, "rgb.jpg"), formattest.Fixture(t, "rgb.bmp")
+		frame := bytes.Index(j, []byte("\xff\xc0"))
+		for i := range 2 {
+			binary.BigEndian.PutUint32(p[16+4*i:], uint32(side))
+			binary.BigEndian.PutUint16(j[frame+5+2*i:], uint16(side))
+			binary.LittleEndian.PutUint32(b[18+4*i:], uint32(side))
+		}
+		return [][]byte{p, j, b, fmt.Appendf(nil, "P5 %d %[1]d 255\n", side)}
+	}
+	for side, want := range map[int]string{20000: "over the limit", 5000: "too short"} {
+		for _, file := range claiming(side) {
+			formattest.Refused(t, decode, file, want)
+		}
+	}
+	flipped := formattest.Fixture(t, "rgb.png")
+	flipped[100]++
+	for file, want := range map[string]string{
+		"GIF89a": "not a PNG", "P2 1 1 15 16": "outside the levels", "P1 1 1 2": "outside the levels", "P5 1 1 0\n\x00": "largest level",
+		"P5 2 2 255\nabc": "cut short", "P2 0 1 255 ": "empty", "P2 1 x": "where a number", string(flipped): "damaged",
+	} {
+		formattest.Refused(t, decode, []byte(file), want)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, name := range decodedByPillow(f).Names {
+		f.Add(formattest.Fixture(f, name))
+	}
+	for file := range netpbmFiles {
+		f.Add([]byte(file))
+	}
+	formattest.Fuzz(f, decode)
+}
