@@ -18,10 +18,7 @@ const Restarts = 20
 
 // Spectral cuts a graph into k groups, by k-means on its [SpectralEmbedding].
 func Spectral(ctx context.Context, affinity *mat.Dense, k int, rng *rand.Rand) ([]int, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	embedding, err := SpectralEmbedding(affinity, k)
+	embedding, err := SpectralEmbeddingContext(ctx, affinity, k)
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +29,11 @@ func Spectral(ctx context.Context, affinity *mat.Dense, k int, rng *rand.Rand) (
 // to length 1. W is the affinity, symmetric and non-negative, and D holds its row sums.
 // A node without edges is placed at the origin.
 func SpectralEmbedding(affinity *mat.Dense, k int) (*mat.Dense, error) {
+	return SpectralEmbeddingContext(context.Background(), affinity, k)
+}
+
+// SpectralEmbeddingContext is [SpectralEmbedding], and stops once ctx is done.
+func SpectralEmbeddingContext(ctx context.Context, affinity *mat.Dense, k int) (*mat.Dense, error) {
 	n, _ := affinity.Dims()
 	if err := checkGroups(k, n); err != nil {
 		return nil, err
@@ -46,7 +48,7 @@ func SpectralEmbedding(affinity *mat.Dense, k int) (*mat.Dense, error) {
 	for i, scale := range scales {
 		linalg.Scale(scale, floats.MulTo(normalised.RawRowView(i), affinity.RawRowView(i), scales))
 	}
-	_, embedding, err := linalg.Leading(normalised, k)
+	_, embedding, err := linalg.LeadingContext(ctx, normalised, k)
 	if err != nil {
 		return nil, fmt.Errorf("spectral embedding: %w", err)
 	}

@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -33,7 +34,7 @@ const (
 
 // solve returns the k largest eigenvalues, descending, and their vectors in rows, which
 // stay valid until the next call. It overwrites the diagonal d and the entries e beside it.
-func (c *conquest) solve(d, e []float64, k int) (values []float64, rows blas64.General, err error) {
+func (c *conquest) solve(ctx context.Context, d, e []float64, k int) (values []float64, rows blas64.General, err error) {
 	n := len(d)
 	stride := roundUp(n, 8) | 8
 	space := arena(aligned(&c.vectors, 2*n*stride))
@@ -41,7 +42,10 @@ func (c *conquest) solve(d, e []float64, k int) (values []float64, rows blas64.G
 	c.d, c.e = d, e
 	c.tolerance = epsilon * max(largestMagnitude(d), largestMagnitude(e))
 	c.failed.Store(false)
-	c.divide(0, n, k)
+	c.divide(ctx, 0, n, k)
+	if err := ctx.Err(); err != nil {
+		return nil, rows, err
+	}
 	if c.failed.Load() {
 		return nil, rows, errNoConvergence
 	}
@@ -65,7 +69,7 @@ func ascending(buffer *[]int, x []float64) []int {
 }
 
 // divide solves the rows [lo, hi). Only the vectors of the k largest eigenvalues are sure to be set.
-func (c *conquest) divide(lo, hi, k int) {
+func (c *conquest) divide(ctx context.Context, lo, hi, k int) {
 	n := hi - lo
 	q := window(c.q, lo, lo, n, n)
 	if n <= leafSize {
@@ -80,16 +84,19 @@ func (c *conquest) divide(lo, hi, k int) {
 	c.d[mid-1] -= math.Abs(joint)
 	c.d[mid] -= math.Abs(joint)
 	if n < parallelHalves {
-		c.divide(lo, mid, n)
-		c.divide(mid, hi, n)
+		c.divide(ctx, lo, mid, n)
+		c.divide(ctx, mid, hi, n)
 	} else {
 		edges := [3]int{lo, mid, hi}
-		parallel.For(2, func(half int) { c.divide(edges[half], edges[half+1], n) })
+		parallel.For(2, func(half int) { c.divide(ctx, edges[half], edges[half+1], n) })
+	}
+	if ctx.Err() != nil {
+		return
 	}
 	m := mergers.Get().(*merger)
 	defer mergers.Put(m)
 	m.d, m.q, m.spare, m.split = c.d[lo:hi], q, window(c.spare, lo, lo, n, n), mid-lo
-	m.merge(joint, 4*c.tolerance, k)
+	m.merge(ctx, joint, 4*c.tolerance, k)
 }
 
 // iterateQL solves a small problem by the QL iteration with implicit shifts, and reports whether
@@ -171,7 +178,7 @@ const (
 	secondHalf
 )
 
-func (m *merger) merge(joint, tolerance float64, k int) {
+func (m *merger) merge(ctx context.Context, joint, tolerance float64, k int) {
 	n := len(m.d)
 	resize(&m.z, n)
 	resize(&m.reach, n)
@@ -188,7 +195,7 @@ func (m *merger) merge(joint, tolerance float64, k int) {
 	m.deflate(rho, tolerance)
 	if len(m.live) > 0 {
 		m.equation.solve(m.d, m.z, m.live, rho)
-		m.combine(k)
+		m.combine(ctx, k)
 	}
 }
 
@@ -220,7 +227,7 @@ func (m *merger) deflate(rho, tolerance float64) {
 }
 
 // combine replaces the live eigenpairs by the new ones, with vectors for the k largest.
-func (m *merger) combine(k int) {
+func (m *merger) combine(ctx context.Context, k int) {
 	n, count := len(m.d), len(m.live)
 	resize(&m.slots, count)
 	var ends [secondHalf + 1]int
@@ -246,7 +253,7 @@ func (m *merger) combine(k int) {
 	}
 	const batch = 384
 	storage := resize(&m.mix, min(batch, count)*(count+n))
-	for from := max(count-k, 0); from < count; from += batch {
+	for from := max(count-k, 0); from < count && ctx.Err() == nil; from += batch {
 		rows, space := min(batch, count-from), arena(storage)
 		mix, out := space.matrix(rows, count), space.matrix(rows, n)
 		inParallelIf(count >= parallelRoots, rows, func(j int) { m.equation.vector(from+j, m.slots, row(mix, j)) })

@@ -22,12 +22,17 @@ func Eigen(a *mat.Dense) (values []float64, vectors *mat.Dense, err error) {
 // Leading is like [Eigen], for only the k largest eigenvalues. It is quicker, most of all
 // for a few eigenvalues of a large matrix, where it takes the way of [LeadingOf].
 func Leading(a *mat.Dense, k int) (values []float64, vectors *mat.Dense, err error) {
-	return extreme(a, k, largest)
+	return LeadingContext(context.Background(), a, k)
+}
+
+// LeadingContext is [Leading] for a matrix that may take seconds. It stops once ctx is done.
+func LeadingContext(ctx context.Context, a *mat.Dense, k int) (values []float64, vectors *mat.Dense, err error) {
+	return extreme(ctx, a, k, largest)
 }
 
 // Trailing is like [Leading], for the k smallest eigenvalues, ascending.
 func Trailing(a *mat.Dense, k int) (values []float64, vectors *mat.Dense, err error) {
-	return extreme(a, k, smallest)
+	return extreme(context.Background(), a, k, smallest)
 }
 
 // end is an end of the spectrum, as the factor that makes it the upper one.
@@ -38,7 +43,7 @@ const (
 	smallest end = -1
 )
 
-func extreme(a *mat.Dense, k int, wanted end) (values []float64, vectors *mat.Dense, err error) {
+func extreme(ctx context.Context, a *mat.Dense, k int, wanted end) (values []float64, vectors *mat.Dense, err error) {
 	const leastToIterate = 700
 	n := square(a).Rows
 	if err := checkCount(k, n); err != nil {
@@ -48,9 +53,9 @@ func extreme(a *mat.Dense, k int, wanted end) (values []float64, vectors *mat.De
 		return nil, nil, ErrNotFinite
 	}
 	if n >= leastToIterate && blockWidth(k) <= n/20 {
-		return extremeOf(context.Background(), NewSparse(a), k, nil, wanted)
+		return extremeOf(ctx, NewSparse(a), k, nil, wanted)
 	}
-	return decompose(a, k, wanted)
+	return decompose(ctx, a, k, wanted)
 }
 
 func checkCount(k, n int) error {
@@ -71,13 +76,15 @@ var eigenSpaces = sync.Pool{New: func() any { return new(eigenSpace) }}
 
 // decompose is the direct method: it reduces a, which must be finite, to a tridiagonal matrix,
 // solves that by divide and conquer, and carries the k vectors that are wanted back.
-func decompose(a *mat.Dense, k int, wanted end) (values []float64, vectors *mat.Dense, err error) {
+func decompose(ctx context.Context, a *mat.Dense, k int, wanted end) (values []float64, vectors *mat.Dense, err error) {
 	space := eigenSpaces.Get().(*eigenSpace)
 	defer eigenSpaces.Put(space)
 	g := a.RawMatrix()
 	factor := float64(wanted) * unitScale(g)
-	diagonal, beside := space.reduce(g, factor)
-	values, rows, err := space.solve(diagonal, beside, k)
+	if err := space.reduce(ctx, g, factor); err != nil {
+		return nil, nil, err
+	}
+	values, rows, err := space.solve(ctx, space.diagonal, space.beside, k)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -86,7 +93,9 @@ func decompose(a *mat.Dense, k int, wanted end) (values []float64, vectors *mat.
 			return nil, nil, ErrNotFinite
 		}
 	}
-	space.carryBack(rows)
+	if err := space.carryBack(ctx, rows); err != nil {
+		return nil, nil, err
+	}
 	vectors = mat.NewDense(g.Rows, k, nil)
 	transpose(vectors.RawMatrix(), rows)
 	return values, vectors, nil

@@ -205,7 +205,7 @@ func TestIterativeSolversOnHardMatrices(t *testing.T) {
 func TestIterationFindsEveryComponentFromAnyStart(t *testing.T) {
 	const n, components = 720, 10
 	l := laplacian(seed.Rand(4), n, components, 16)
-	spectrum, vectors, err := decompose(l, 40, smallest)
+	spectrum, vectors, err := decompose(t.Context(), l, 40, smallest)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -260,7 +260,10 @@ func TestEigenRefusals(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, _, err := LeadingOf(ctx, NewSparse(Identity(100)), 2, nil); !errors.Is(err, context.Canceled) {
-		t.Errorf("a cancelled context: %v", err)
+		t.Errorf("a cancelled iteration: %v", err)
+	}
+	if _, _, err := LeadingContext(ctx, Identity(100), 2); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled decomposition: %v", err)
 	}
 }
 

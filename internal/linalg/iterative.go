@@ -45,14 +45,11 @@ func extremeOf(ctx context.Context, op Operator, k int, start *mat.Dense, wanted
 			return it.values[:k], mat.DenseCopyOf(it.x.Slice(0, n, 0, k)), nil
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, nil, err
-	}
 	a := entriesOf(op)
 	if !Finite(a) {
 		return nil, nil, ErrNotFinite
 	}
-	return decompose(a, k, wanted)
+	return decompose(ctx, a, k, wanted)
 }
 
 func entriesOf(op Operator) *mat.Dense {

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/blas"
@@ -15,9 +16,9 @@ import (
 // Each step must multiply the remaining matrix by x, and then subtract vwᵀ + wvᵀ from it. The
 // subtraction waits for the next step's product, so that one sweep through the triangle does both.
 type reduction struct {
-	a                      blas64.General
-	diagonal, beside, taus []float64
-	v, w, x                []float64
+	a                blas64.General
+	diagonal, beside []float64 // T, in which beside[i] joins rows i and i+1
+	taus, v, w, x    []float64
 
 	size, parts int            // the rows that are left, and the number of pieces that they are swept in
 	products    blas64.General // each piece's share of the product
@@ -28,16 +29,16 @@ type reduction struct {
 // maxParts is the most cores that one sweep can use.
 const maxParts = 8
 
-// reduce returns T for the matrix factor·a. The entry beside[i] joins rows i and i+1.
-func (r *reduction) reduce(a blas64.General, factor float64) (diagonal, beside []float64) {
+// reduce finds T for the matrix factor·a.
+func (r *reduction) reduce(ctx context.Context, a blas64.General, factor float64) error {
 	r.load(a, factor)
-	for i := a.Rows - 1; ; i-- {
+	for i := a.Rows - 1; ctx.Err() == nil; i-- {
 		last := row(r.a, i)
 		axpy(-r.v[i], r.w[:i+1], last[:i+1])
 		axpy(-r.w[i], r.v[:i+1], last[:i+1])
 		r.diagonal[i], r.v[i], r.w[i] = last[i], 0, 0
 		if i == 0 {
-			return r.diagonal, r.beside
+			break
 		}
 		r.beside[i-1], r.taus[i] = makeReflector(&last[i-1], last[:i-1])
 		clear(last[i:])
@@ -50,6 +51,7 @@ func (r *reduction) reduce(a blas64.General, factor float64) (diagonal, beside [
 		scale(tau, w)
 		axpy(-tau/2*dot(v, w), v, w)
 	}
+	return ctx.Err()
 }
 
 // load lays out the workspace, and copies the lower triangle of 4×4 blocks that sweep works on.
@@ -109,11 +111,11 @@ func (r *reduction) Do(part int) {
 // carryBack turns eigenvectors of T, in rows, into those of the matrix, by multiplying them by Qᵀ.
 // It takes the reflections a block at a time: with the vectors in the rows of X, their product
 // is I − XᵀLᵀX for a lower triangular L.
-func (r *reduction) carryBack(z blas64.General) {
+func (r *reduction) carryBack(ctx context.Context, z blas64.General) error {
 	n := z.Cols
 	block := min(max(roundUp(min(n/6, z.Rows), 8), 16), 96)
 	storage := resize(&r.blockStorage, 2*block*(block+z.Rows))
-	for from := 1; from < n; from += block {
+	for from := 1; from < n && ctx.Err() == nil; from += block {
 		count, space := min(block, n-from), arena(storage)
 		x := window(r.a, from, 0, count, from+count-1)
 		overlaps, l := space.matrix(count, count), space.matrix(count, count)
@@ -131,6 +133,7 @@ func (r *reduction) carryBack(z blas64.General) {
 		Gemm(blas.NoTrans, blas.Trans, 1, along, l, 0, mixed)
 		Gemm(blas.NoTrans, blas.NoTrans, -1, mixed, x, 1, part)
 	}
+	return ctx.Err()
 }
 
 // arena hands out consecutive pieces of one buffer.

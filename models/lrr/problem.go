@@ -92,14 +92,13 @@ func (p *problem) solve(ctx context.Context, s spectrum) (solution, error) {
 	}
 	return models.Share(ctx, p.samples.Key(), stage, func() (out solution, bytes int64, err error) {
 		if p.iterate {
-			out.z, out.report, err = solveADMM(ctx, s, p.alpha, p.rank)
+			if out.z, out.report, err = solveADMM(ctx, s, p.alpha, p.rank); err != nil {
+				return out, 0, err
+			}
 		} else {
-			out.z, err = s.shrink(p.alpha, p.kept(s)), ctx.Err()
+			out.z = s.shrink(p.alpha, p.kept(s))
 		}
-		if err != nil {
-			return out, 0, err
-		}
-		if out.embedding, err = cluster.SpectralEmbedding(out.z.affinity(), p.clusters); err != nil {
+		if out.embedding, err = cluster.SpectralEmbeddingContext(ctx, out.z.affinity(), p.clusters); err != nil {
 			return out, 0, err
 		}
 		return out, linalg.Bytes(out.embedding) + 2*linalg.Bytes(out.z.left), nil

@@ -40,7 +40,7 @@ func leadingPairs(ctx context.Context, samples models.Samples, need int) (spectr
 		if err != nil {
 			return s, 0, err
 		}
-		if s.values, s.vectors, err = linalg.Leading(kernel, count); err != nil {
+		if s.values, s.vectors, err = linalg.LeadingContext(ctx, kernel, count); err != nil {
 			return s, 0, fmt.Errorf("the kernel's spectrum: %w", err)
 		}
 		if s.values[0] <= 0 {
