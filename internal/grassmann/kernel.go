@@ -37,7 +37,8 @@ func compare(ctx context.Context, a, b []*mat.Dense, lowerOnly bool) (*mat.Dense
 		return nil, err
 	}
 	kernel := mat.NewDense(len(a), len(b), nil)
-	size := groupSize(b[0].Dims())
+	_, order := a[0].Dims()
+	size, batch := groupSize(b[0].Dims()), max(batchRows/order, 1)
 	var groups parallel.Scratch[group]
 	err := parallel.ForErr(ctx, (len(b)+size-1)/size, func(index int) error {
 		from, to, first := index*size, min((index+1)*size, len(b)), 0
@@ -47,11 +48,14 @@ func compare(ctx context.Context, a, b []*mat.Dense, lowerOnly bool) (*mat.Dense
 		g := groups.Get()
 		defer groups.Put(g)
 		g.load(b[from:to])
-		for i := first; i < len(a); i++ {
+		for i := first; i < len(a); i += batch {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			g.compare(a[i].RawMatrix(), kernel.RawRowView(i)[from:to])
+			cosines := g.multiply(a[i:min(i+batch, len(a))])
+			for r := range cosines.Rows {
+				addSquares(kernel.RawRowView(i + r/order)[from:to], cosines.Data[r*cosines.Stride:][:cosines.Cols])
+			}
 		}
 		return nil
 	})
@@ -77,12 +81,18 @@ func checkSizes(a, b []*mat.Dense) error {
 	return nil
 }
 
-// groupSize returns how many bases stay in the second-level cache together.
-// If they are several, their columns fill whole tiles of the product.
+// The product is taken in slabs of features. One slab of a group stays in the second-level
+// cache while a batch of bases passes by.
+const (
+	slabFeatures = 256
+	slabEntries  = 32 << 10
+	batchRows    = 80
+)
+
+// groupSize returns how many bases make a group. If they are several, their columns fill whole tiles of the product.
 func groupSize(dim, order int) int {
-	const cachedEntries, fewestColumns, mostColumns, tile = 32 << 10, 40, 240, 8
-	columns := min(max(cachedEntries/dim, fewestColumns), mostColumns)
-	size := max(columns/order, 1)
+	const mostColumns, tile = 240, 8
+	size := max(min(slabEntries/min(dim, slabFeatures), mostColumns)/order, 1)
 	for whole := size; whole > size/2; whole-- {
 		if whole*order%tile == 0 {
 			return whole
@@ -93,41 +103,66 @@ func groupSize(dim, order int) int {
 
 // group is some bases, side by side.
 type group struct {
-	packed       linalg.Packed
-	order, width int
-	buffer       []float64
+	slabs  []linalg.Packed
+	width  int
+	buffer []float64
 }
 
 func (g *group) load(bases []*mat.Dense) {
 	dim, order := bases[0].Dims()
-	g.order, g.width = order, order*len(bases)
-	joined := g.scratch(dim)
-	for j, basis := range bases {
-		for i := range dim {
-			copy(joined.Data[i*g.width+j*order:], basis.RawRowView(i))
-		}
+	g.width = order * len(bases)
+	if g.slabs == nil {
+		g.slabs = make([]linalg.Packed, (dim+slabFeatures-1)/slabFeatures)
 	}
-	g.packed.Pack(blas.NoTrans, joined)
+	for s := range g.slabs {
+		joined := g.scratch(min(slabFeatures, dim-s*slabFeatures))
+		for j, basis := range bases {
+			part := slab(basis, s)
+			for i := range part.Rows {
+				copy(joined.Data[i*g.width+j*order:], part.Data[i*part.Stride:][:order])
+			}
+		}
+		g.slabs[s].Pack(blas.NoTrans, joined)
+	}
 }
 
-// compare writes the kernel of x with each basis of the group to out.
-func (g *group) compare(x blas64.General, out []float64) {
-	cosines := g.scratch(x.Cols)
-	linalg.GemmPackedSerial(blas.Trans, 1, x, &g.packed, 0, cosines)
-	for i := range x.Cols {
-		for j := range out {
-			part := cosines.Data[i*g.width+j*g.order:][:g.order]
-			sum := 0.0
-			for _, c := range part {
-				sum += c * c
-			}
-			out[j] += sum
+// multiply returns the inner products of the columns of the bases, one to a row, with those of the group.
+func (g *group) multiply(bases []*mat.Dense) blas64.General {
+	_, order := bases[0].Dims()
+	cosines := g.scratch(order * len(bases))
+	for s := range g.slabs {
+		keep := float64(min(s, 1))
+		for i, basis := range bases {
+			linalg.GemmPackedSerial(blas.Trans, 1, slab(basis, s), &g.slabs[s], keep, rowsOf(cosines, i*order, order))
 		}
 	}
+	return cosines
 }
 
 // scratch returns a matrix as wide as the group, in memory that the next call reuses.
 func (g *group) scratch(rows int) blas64.General {
 	g.buffer = slices.Grow(g.buffer[:0], rows*g.width)
 	return blas64.General{Rows: rows, Cols: g.width, Stride: g.width, Data: g.buffer[:rows*g.width]}
+}
+
+func slab(basis *mat.Dense, index int) blas64.General {
+	return rowsOf(basis.RawMatrix(), index*slabFeatures, slabFeatures)
+}
+
+// rowsOf returns at most count rows of m.
+func rowsOf(m blas64.General, from, count int) blas64.General {
+	m.Rows, m.Data = min(count, m.Rows-from), m.Data[from*m.Stride:]
+	return m
+}
+
+// addSquares divides x into equal pieces, one for each sum, and adds their squares to it.
+func addSquares(sums, x []float64) {
+	size := len(x) / len(sums)
+	for j := range sums {
+		sum := 0.0
+		for _, v := range x[j*size:][:size] {
+			sum += v * v
+		}
+		sums[j] += sum
+	}
 }
