@@ -88,6 +88,8 @@ func (j *job) submit(ctx context.Context, request experiments.Slurm, taskArgs []
 	}
 	script := filepath.Join(j.dir, "task.sh")
 	command := shellescape.QuoteCommand(slices.Concat([]string{j.program()}, taskArgs, []string{j.dir}))
+	// The shell opens the log, because Slurm would expand any % in the folder's name.
+	command += " >>" + shellescape.Quote(j.dir) + `/task-"$SLURM_ARRAY_TASK_ID".log 2>&1`
 	err = errors.Join(
 		atomicfile.WriteBytes(filepath.Join(j.dir, jobFile), description),
 		atomicfile.WriteBytes(script, []byte("#!/bin/sh\nexec "+command+"\n")),
@@ -106,9 +108,9 @@ func (j *job) submit(ctx context.Context, request experiments.Slurm, taskArgs []
 	if request.CPUs > 0 {
 		args = append(args, "--cpus-per-task="+strconv.Itoa(request.CPUs))
 	}
-	// Ours come last and so win. The log's name is relative because Slurm would expand a % in the folder's.
+	// Ours come last and so win.
 	args = append(args, "--parsable", "--job-name="+j.name(), fmt.Sprintf("--array=0-%d", len(j.Tasks)-1),
-		"--chdir="+j.dir, "--output=task-%a.log", "--open-mode=append", script)
+		"--chdir="+j.dir, "--output=/dev/null", script)
 	output, err := call(ctx, "sbatch", args...)
 	id, _, _ := strings.Cut(strings.TrimSpace(output), ";")
 	return id, err
