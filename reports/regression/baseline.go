@@ -53,7 +53,7 @@ func NewBaseline(report *reports.Report) (*Baseline, error) {
 	for _, gap := range report.Gaps {
 		switch gap.Kind {
 		case reports.NoData:
-			return nil, fmt.Errorf("no baseline from an incomplete run: get the dataset %q, or leave it out of the run", gap.DatasetLabel)
+			return nil, fmt.Errorf("no baseline from an incomplete run: get the dataset %q, or choose the others with --dataset", gap.DatasetLabel)
 		case reports.Failed, reports.Unfinished:
 			return nil, fmt.Errorf("no baseline from an incomplete run: %q on %q: %s", gap.ModelLabel, gap.DatasetLabel, table.Clean(table.FirstLine(gap.Reason)))
 		}

@@ -24,6 +24,8 @@ type Finding struct {
 	// Baseline and Current are the means over all splits, or nil where there is no complete cell.
 	Baseline *float64 `json:"baseline,omitempty"`
 	Current  *float64 `json:"current,omitempty"`
+	// Splits is the number of splits behind Current.
+	Splits int `json:"splits"`
 	// Detail explains a failure other than a drop.
 	Detail string `json:"detail,omitempty"`
 }
@@ -58,7 +60,8 @@ func Check(baseline *Baseline, report *reports.Report, tolerancePoints float64) 
 		gaps[pairing{gap.DatasetLabel, gap.ModelLabel}] = gap
 	}
 	for _, cell := range baseline.file.Cells {
-		finding := Finding{Place: cell.Place, Baseline: baseline.mean(cell.Place), Current: current.mean(cell.Place)}
+		finding := current.finding(cell.Place)
+		finding.Baseline = baseline.mean(cell.Place)
 		if gap, ok := gapAt(gaps, cell.Place); ok {
 			finding.Status, finding.Detail = gapStatuses[gap.Kind], gap.Reason
 		} else {
@@ -68,7 +71,9 @@ func Check(baseline *Baseline, report *reports.Report, tolerancePoints float64) 
 	}
 	for _, cell := range current.file.Cells {
 		if baseline.mean(cell.Place) == nil {
-			result.Findings = append(result.Findings, Finding{Place: cell.Place, Change: Change{Status: New}, Current: current.mean(cell.Place)})
+			finding := current.finding(cell.Place)
+			finding.Status = New
+			result.Findings = append(result.Findings, finding)
 		}
 	}
 	for _, gap := range report.Gaps {
@@ -87,6 +92,10 @@ func gapAt(gaps map[pairing]reports.Gap, at Place) (reports.Gap, bool) {
 	}
 	gap, ok := gaps[pairing{dataset: at.Dataset}]
 	return gap, ok
+}
+
+func (b *Baseline) finding(at Place) Finding {
+	return Finding{Place: at, Current: b.mean(at), Splits: len(b.cells[at].Values)}
 }
 
 func (b *Baseline) mean(at Place) *float64 {

@@ -2,6 +2,7 @@ package regression
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -78,7 +79,11 @@ func History(store *record.Store, runs []*record.Manifest) (*Timeline, error) {
 			case latest[at] == nil:
 				point.Status, latest[at] = New, current
 			default:
-				point.Change, latest[at] = compare(latest[at], current, at, DefaultTolerance), current
+				point.Change = compare(latest[at], current, at, DefaultTolerance)
+				if before := len(latest[at].cells[at].Values); before != point.Splits {
+					point.Options = append(point.Options, fmt.Sprintf("splits: %d → %d", before, point.Splits))
+				}
+				latest[at] = current
 			}
 			points.Add(at, point)
 			synthetic[at] = synthetic[at] || c.Synthetic

@@ -95,8 +95,8 @@ func (r *Result) notes() []table.Note {
 		if remark.Text = strings.Join(f.Options, "; "); remark.Text != "" {
 			options = append(options, remark)
 		}
-		if f.Paired != nil && f.Status != Incomplete && f.Paired.After != *f.Current {
-			text := "the run has more splits than the baseline, so only the first " + fmt.Sprint(f.Paired.Splits) + " count"
+		if f.Paired != nil && f.Splits > f.Paired.Splits {
+			text := fmt.Sprintf("of the run's %d splits, the baseline has only the first %d, which are those compared", f.Splits, f.Paired.Splits)
 			shared = append(shared, table.Remark{Dataset: f.Dataset, Text: text})
 		}
 	}
