@@ -1,10 +1,7 @@
 package datasets_test
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"fmt"
 	"maps"
 	"os"
@@ -17,6 +14,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"repro/datasets"
+	"repro/datasets/datasettest"
+	"repro/internal/formats/array"
+	"repro/internal/formats/matfile/mattest"
 	"repro/internal/formats/npy"
 	"repro/internal/linalg"
 	"repro/internal/seed"
@@ -54,37 +54,16 @@ func (f files) under(folder string) files {
 func (f files) write(tb testing.TB) string {
 	tb.Helper()
 	dir := tb.TempDir()
-	for name, content := range f {
-		path := filepath.Join(dir, name)
-		check(tb, os.MkdirAll(filepath.Dir(path), 0o777))
-		check(tb, os.WriteFile(path, content, 0o666))
-	}
+	check(tb, datasettest.Save(dir, f))
 	return dir
 }
 
-func (f files) zip(tb testing.TB) []byte {
+// packed returns the files as an archive of the kind that the extension names.
+func (f files) packed(tb testing.TB, extension string) []byte {
 	tb.Helper()
-	var buffer bytes.Buffer
-	archive := zip.NewWriter(&buffer)
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		must(must(archive.Create(name))(tb).Write(f[name]))(tb)
-	}
-	check(tb, archive.Close())
-	return buffer.Bytes()
-}
-
-func (f files) tgz(tb testing.TB) []byte {
-	tb.Helper()
-	var buffer bytes.Buffer
-	compressed := gzip.NewWriter(&buffer)
-	archive := tar.NewWriter(compressed)
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		check(tb, archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(f[name])), Mode: 0o666}))
-		must(archive.Write(f[name]))(tb)
-	}
-	check(tb, archive.Close())
-	check(tb, compressed.Close())
-	return buffer.Bytes()
+	path := filepath.Join(tb.TempDir(), "archive"+extension)
+	check(tb, datasettest.Save(path, f))
+	return must(os.ReadFile(path))(tb)
 }
 
 func check(tb testing.TB, err error) {
@@ -224,4 +203,43 @@ func wantSpan(tb testing.TB, what string, basis *mat.Dense, columns mat.Matrix) 
 	rows, order := basis.Dims()
 	leading := mat.DenseCopyOf(u.Slice(0, rows, 0, order))
 	wantClose(tb, what, linalg.Mul(basis, basis.T()), linalg.Mul(leading, leading.T()))
+}
+
+func matrixValue(m *mat.Dense) array.Value {
+	raw := mat.DenseCopyOf(m).RawMatrix()
+	return array.NewNumeric([]int{raw.Rows, raw.Cols}, raw.Data)
+}
+
+func row(values ...float64) array.Value { return array.NewNumeric([]int{1, len(values)}, values) }
+
+func cell(items ...array.Value) array.Value { return array.NewList([]int{1, len(items)}, items) }
+
+// record makes a struct of alternating names and values.
+func record(pairs ...any) array.Value {
+	root := array.NewStruct(nil, nil)
+	for pair := range slices.Chunk(pairs, 2) {
+		root.Names, root.Items = append(root.Names, pair[0].(string)), append(root.Items, pair[1].(array.Value))
+	}
+	return root
+}
+
+func asMAT(pairs ...any) []byte { return mattest.Encode(record(pairs...), mattest.Options{}) }
+
+// pick returns the names of some samples.
+func pick(d *datasets.Dataset, samples []int) []string {
+	all := d.Names()
+	var names []string
+	for _, i := range samples {
+		names = append(names, all[i])
+	}
+	return names
+}
+
+// tally counts each label.
+func tally(labels []int) []int {
+	counts := make([]int, slices.Max(labels)+1)
+	for _, label := range labels {
+		counts[label]++
+	}
+	return counts
 }

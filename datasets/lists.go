@@ -101,7 +101,7 @@ func (l *layout) placeListed(key, name string, read func([]byte) (listing, error
 	}
 	if len(absent) > 0 {
 		return nil, &MissingError{message: fmt.Sprintf("%s lists %s, but %s lacks %d of them, such as %s\nPut them there in that layout, or say where they are with the key path",
-			place, count(len(listed.rows), "file"), l.origin, len(absent), path.Join(listed.folder, examples(absent)))}
+			place, count(len(listed.rows), "file"), l.origin, len(absent), path.Join(listed.folder, absent[0]))}
 	}
 	if l.spec.Path != "" {
 		names, err := l.files.Names()

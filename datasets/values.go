@@ -32,6 +32,14 @@ func (v *Values) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
+// MarshalYAML writes a single value without brackets.
+func (v Values) MarshalYAML() (any, error) {
+	if len(v) == 1 {
+		return v[0], nil
+	}
+	return []string(v), nil
+}
+
 // JSONSchema describes what UnmarshalYAML accepts.
 func (Values) JSONSchema() map[string]any {
 	scalar := map[string]any{"type": []string{"string", "number", "boolean"}}
