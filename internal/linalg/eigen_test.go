@@ -230,6 +230,30 @@ func TestIterationFindsEveryComponentFromAnyStart(t *testing.T) {
 	}
 }
 
+func TestSparseProductsMatchDenseOnes(t *testing.T) {
+	onBothPaths(t, func(t *testing.T) {
+		const n = 140
+		rng := seed.Rand(6)
+		l := laplacian(rng, n, 3, 4)
+		op, ok := NewSparse(l).(*sparse)
+		if !ok {
+			t.Fatal("the graph was kept dense")
+		}
+		for _, width := range []int{1, 8, 11, 40, 56} {
+			x, got := gaussian(rng, n, width), gaussian(rng, n, width)
+			if op.Apply(got, x); !mat.EqualApprox(got, Mul(l, x), 1e-14) {
+				t.Errorf("wrong for %d columns", width)
+			}
+		}
+		defer func() {
+			if recover() == nil {
+				t.Error("no panic for an edge that leads nowhere")
+			}
+		}()
+		MulSparse(mat.NewDense(1, 8, nil), [][]Edge{{{To: 2}}}, mat.NewDense(2, 8, nil))
+	})
+}
+
 func TestEigenIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	a := randomSymmetric(seed.Rand(5), 450)

@@ -95,10 +95,13 @@ func (it *iteration) run(ctx context.Context, start *mat.Dense) (converged bool,
 		if round > 0 { // the first filter is designed from vectors that are still random
 			owed /= f.gain
 		}
-		const roundsToJudge = 3
-		if budget -= float64(f.degree) + roundCost; budget < 0 || round >= roundsToJudge && f.needed > 2*budget {
+		const roundsToJudge = 2
+		cost := float64(f.degree) + roundCost
+		forecast := cost * math.Log(excess) / math.Log(f.gain)
+		if cost > budget || round >= roundsToJudge && forecast > 1.5*budget {
 			break
 		}
+		budget -= cost
 		if block, err = it.apply(ctx, f); err != nil {
 			return false, err
 		}
@@ -201,7 +204,6 @@ type filter struct {
 	centre, radius float64
 	degree         int
 	gain           float64 // the factor by which it favours eigenvalue k
-	needed         float64 // the degree that would finish the job, by the present estimates
 }
 
 // design returns a filter that damps everything below the block, to divide the residuals by excess.
@@ -216,8 +218,8 @@ func (it *iteration) design(excess float64) filter {
 	cut = min(cut, it.values[it.k-1]-1e-3*(it.values[it.k-1]-it.floor))
 	f := filter{centre: (cut + it.floor) / 2, radius: max((cut-it.floor)/2, 1e-8*(top-it.floor), math.SmallestNonzeroFloat64)}
 	growth := func(value float64) float64 { return math.Acosh(max((value-f.centre)/f.radius, 1)) }
-	f.needed = math.Log(4*excess) / growth(it.values[it.k-1])
-	f.degree = int(max(min(math.Ceil(f.needed), math.Log(maxGain)/growth(top), maxDegree), 1))
+	needed := math.Log(4*excess) / growth(it.values[it.k-1])
+	f.degree = int(max(min(math.Ceil(needed), math.Log(maxGain)/growth(top), maxDegree), 1))
 	f.gain = math.Cosh(float64(f.degree) * growth(it.values[it.k-1]))
 	return f
 }

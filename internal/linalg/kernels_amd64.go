@@ -1,6 +1,9 @@
 package linalg
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+	"gonum.org/v1/gonum/blas/blas64"
+)
 
 //go:generate go run -C asm . -out ../kernels_amd64.s -pkg linalg
 
@@ -92,16 +95,15 @@ func sweep(a []float64, stride, from, to int, v, w, x, y []float64) {
 	}
 }
 
-func combineRows(out []float64, entries []entry, x []float64, stride int) {
-	if accelerated && len(entries) > 0 && len(out)%tileCols == 0 {
-		combineRowsAVX(&out[0], len(out), &entries[0], len(entries), &x[0], stride)
-	} else {
-		combineRowsPortable(out, entries, x, stride)
+func combineRows(out []float64, edges []Edge, x *blas64.General) bool {
+	if accelerated && len(edges) > 0 && len(out)%tileCols == 0 {
+		return combineRowsAVX(&out[0], len(out), &edges[0], len(edges), &x.Data[0], x.Rows, x.Stride)
 	}
+	return combineRowsPortable(out, edges, x)
 }
 
 //go:noescape
-func combineRowsAVX(out *float64, cols int, entries *entry, count int, x *float64, stride int)
+func combineRowsAVX(out *float64, cols int, edges *Edge, count int, x *float64, rows, stride int) bool
 
 //go:noescape
 func stripAVX(a *float64, aRow, aStep int, b *float64, bStep, bPanel int, c *float64, cRow, rows, cols, depth int, alpha, beta float64)

@@ -2417,41 +2417,45 @@ diagonal134:
 	VZEROUPPER
 	RET
 
-// func combineRowsAVX(out *float64, cols int, entries *struct{column int; value float64}, count int, x *float64, stride int)
+// func combineRowsAVX(out *float64, cols int, edges *struct{To int; Weight float64}, count int, x *float64, rows int, stride int) bool
 // Requires: AVX, FMA3
-TEXT ·combineRowsAVX(SB), NOSPLIT, $0-48
+TEXT ·combineRowsAVX(SB), NOSPLIT, $0-57
 	MOVQ out+0(FP), AX
 	MOVQ cols+8(FP), CX
 	MOVQ x+32(FP), DX
-	MOVQ stride+40(FP), BX
+	MOVQ stride+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ rows+40(FP), SI
+	MOVB $0x00, DI
 	CMPQ CX, $0x18
-	JL   done136
+	JL   done137
 
-loop135:
+loop136:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   entries+16(FP), SI
-	MOVQ   count+24(FP), R8
+	MOVQ   edges+16(FP), R8
+	MOVQ   count+24(FP), R10
 
-repeat137:
-	MOVQ         (SI), DI
-	IMULQ        BX, DI
-	ADDQ         DX, DI
-	VBROADCASTSD 8(SI), Y6
-	VFMADD231PD  (DI), Y6, Y0
-	VFMADD231PD  32(DI), Y6, Y1
-	VFMADD231PD  64(DI), Y6, Y2
-	VFMADD231PD  96(DI), Y6, Y3
-	VFMADD231PD  128(DI), Y6, Y4
-	VFMADD231PD  160(DI), Y6, Y5
-	ADDQ         $0x10, SI
-	DECQ         R8
-	JNZ          repeat137
+repeat138:
+	MOVQ         (R8), R9
+	CMPQ         R9, SI
+	JAE          done135
+	IMULQ        BX, R9
+	ADDQ         DX, R9
+	VBROADCASTSD 8(R8), Y6
+	VFMADD231PD  (R9), Y6, Y0
+	VFMADD231PD  32(R9), Y6, Y1
+	VFMADD231PD  64(R9), Y6, Y2
+	VFMADD231PD  96(R9), Y6, Y3
+	VFMADD231PD  128(R9), Y6, Y4
+	VFMADD231PD  160(R9), Y6, Y5
+	ADDQ         $0x10, R8
+	DECQ         R10
+	JNZ          repeat138
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y2, 64(AX)
@@ -2462,32 +2466,34 @@ repeat137:
 	ADDQ         $0x000000c0, DX
 	SUBQ         $0x18, CX
 	CMPQ         CX, $0x18
-	JGE          loop135
+	JGE          loop136
 
-done136:
+done137:
 	CMPQ CX, $0x10
-	JL   done139
+	JL   done140
 
-loop138:
+loop139:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   entries+16(FP), SI
-	MOVQ   count+24(FP), R8
+	MOVQ   edges+16(FP), R8
+	MOVQ   count+24(FP), R10
 
-repeat140:
-	MOVQ         (SI), DI
-	IMULQ        BX, DI
-	ADDQ         DX, DI
-	VBROADCASTSD 8(SI), Y4
-	VFMADD231PD  (DI), Y4, Y0
-	VFMADD231PD  32(DI), Y4, Y1
-	VFMADD231PD  64(DI), Y4, Y2
-	VFMADD231PD  96(DI), Y4, Y3
-	ADDQ         $0x10, SI
-	DECQ         R8
-	JNZ          repeat140
+repeat141:
+	MOVQ         (R8), R9
+	CMPQ         R9, SI
+	JAE          done135
+	IMULQ        BX, R9
+	ADDQ         DX, R9
+	VBROADCASTSD 8(R8), Y4
+	VFMADD231PD  (R9), Y4, Y0
+	VFMADD231PD  32(R9), Y4, Y1
+	VFMADD231PD  64(R9), Y4, Y2
+	VFMADD231PD  96(R9), Y4, Y3
+	ADDQ         $0x10, R8
+	DECQ         R10
+	JNZ          repeat141
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y2, 64(AX)
@@ -2496,37 +2502,43 @@ repeat140:
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x10, CX
 	CMPQ         CX, $0x10
-	JGE          loop138
+	JGE          loop139
 
-done139:
+done140:
 	CMPQ CX, $0x08
-	JL   done142
+	JL   done143
 
-loop141:
+loop142:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   entries+16(FP), SI
-	MOVQ   count+24(FP), R8
+	MOVQ   edges+16(FP), R8
+	MOVQ   count+24(FP), R10
 
-repeat143:
-	MOVQ         (SI), DI
-	IMULQ        BX, DI
-	ADDQ         DX, DI
-	VBROADCASTSD 8(SI), Y2
-	VFMADD231PD  (DI), Y2, Y0
-	VFMADD231PD  32(DI), Y2, Y1
-	ADDQ         $0x10, SI
-	DECQ         R8
-	JNZ          repeat143
+repeat144:
+	MOVQ         (R8), R9
+	CMPQ         R9, SI
+	JAE          done135
+	IMULQ        BX, R9
+	ADDQ         DX, R9
+	VBROADCASTSD 8(R8), Y2
+	VFMADD231PD  (R9), Y2, Y0
+	VFMADD231PD  32(R9), Y2, Y1
+	ADDQ         $0x10, R8
+	DECQ         R10
+	JNZ          repeat144
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x08, CX
 	CMPQ         CX, $0x08
-	JGE          loop141
+	JGE          loop142
 
-done142:
+done143:
+	MOVB $0x01, DI
+
+done135:
+	MOVB DI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2548,7 +2560,7 @@ TEXT ·fmaBurst(SB), NOSPLIT, $0-8
 	VXORPD Y12, Y12, Y12
 	MOVQ   rounds+0(FP), AX
 
-repeat144:
+repeat145:
 	VFMADD231PD Y12, Y12, Y0
 	VFMADD231PD Y12, Y12, Y1
 	VFMADD231PD Y12, Y12, Y2
@@ -2562,6 +2574,6 @@ repeat144:
 	VFMADD231PD Y12, Y12, Y10
 	VFMADD231PD Y12, Y12, Y11
 	DECQ        AX
-	JNZ         repeat144
+	JNZ         repeat145
 	VZEROUPPER
 	RET

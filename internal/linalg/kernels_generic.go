@@ -2,7 +2,11 @@
 
 package linalg
 
-import "runtime"
+import (
+	"runtime"
+
+	"gonum.org/v1/gonum/blas/blas64"
+)
 
 // accelerated says whether the assembly runs. Tests clear it to run the portable code.
 var accelerated = runtime.GOARCH == "arm64"
@@ -52,6 +56,6 @@ func sweep(a []float64, stride, from, to int, v, w, x, y []float64) {
 	sweepPortable(a, stride, from, to, v, w, x, y)
 }
 
-func combineRows(out []float64, entries []entry, x []float64, stride int) {
-	combineRowsPortable(out, entries, x, stride)
+func combineRows(out []float64, edges []Edge, x *blas64.General) bool {
+	return combineRowsPortable(out, edges, x)
 }

@@ -1,6 +1,9 @@
 package linalg
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+)
 
 // These functions define the kernels, and run wherever there is no assembly for one.
 
@@ -74,10 +77,18 @@ func sweepPortable(a []float64, stride, from, to int, v, w, x, y []float64) {
 	}
 }
 
-// combineRowsPortable sets out to the sum of the rows of x that the entries name, each times its value.
-func combineRowsPortable(out []float64, entries []entry, x []float64, stride int) {
-	clear(out)
-	for _, e := range entries {
-		axpy(e.value, x[e.column*stride:][:len(out)], out)
+// combineRowsPortable sets out to the weighted sum of the rows of x that the edges
+// lead to. It reports false if one of them does not exist.
+func combineRowsPortable(out []float64, edges []Edge, x *blas64.General) bool {
+	for j := range out {
+		sum := 0.0
+		for _, e := range edges {
+			if uint(e.To) >= uint(x.Rows) {
+				return false
+			}
+			sum += e.Weight * x.Data[e.To*x.Stride+j]
+		}
+		out[j] = sum
 	}
+	return true
 }

@@ -1,8 +1,12 @@
 package linalg
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
+
+	"repro/internal/parallel"
 )
 
 // Operator is a symmetric n×n matrix that is known by its products.
@@ -27,18 +31,20 @@ const sparsePenalty = 6
 // if they are enough to gain by that. The matrix must not change while the operator is in use.
 func NewSparse(a *mat.Dense) Operator {
 	n := square(a).Rows
-	s := &sparse{denseOperator: denseOperator{a}, starts: make([]int, 1, n+1)}
-	for i := range n {
-		for j, value := range a.RawRowView(i) {
-			if value != 0 {
-				s.entries = append(s.entries, entry{j, value})
+	s := &sparse{denseOperator: denseOperator{a}, rows: make([][]Edge, n)}
+	var edges []Edge
+	for i := range s.rows {
+		edges = edges[:0]
+		for j, weight := range a.RawRowView(i) {
+			if weight != 0 {
+				edges = append(edges, Edge{j, weight})
 			}
 		}
 		// The test is on the rows so far, so that a dense matrix is not copied first.
-		if len(s.entries)*sparsePenalty > n*min(n, i+n/8) {
+		if s.edges += len(edges); s.edges*sparsePenalty > n*min(n, i+n/8) {
 			return s.denseOperator
 		}
-		s.starts = append(s.starts, len(s.entries))
+		s.rows[i] = slices.Clone(edges)
 	}
 	return s
 }
@@ -55,29 +61,33 @@ func (d denseOperator) Apply(dst, x *mat.Dense) {
 	Gemm(blas.NoTrans, blas.NoTrans, 1, d.matrix.RawMatrix(), x.RawMatrix(), 0, dst.RawMatrix())
 }
 
-// sparse lists the non-zero entries of row i in entries[starts[i]:starts[i+1]].
 type sparse struct {
 	denseOperator
-	starts  []int
-	entries []entry
+	rows  [][]Edge
+	edges int
 }
 
-type entry struct {
-	column int
-	value  float64
+func (s *sparse) cost() float64           { return sparsePenalty * float64(s.edges) }
+func (s *sparse) Apply(dst, x *mat.Dense) { MulSparse(dst, s.rows, x) }
+
+// Edge is an entry in a row of a sparse matrix.
+type Edge struct {
+	To     int // the column
+	Weight float64
 }
 
-func (s *sparse) cost() float64 { return sparsePenalty * float64(len(s.entries)) }
-
-func (s *sparse) Apply(dst, x *mat.Dense) {
+// MulSparse sets dst = A·x, for the sparse matrix A with the given rows.
+func MulSparse[Row ~[]Edge](dst *mat.Dense, rows []Row, x *mat.Dense) {
 	const rowsPerTask = 128
-	in, out, n := x.RawMatrix(), dst.RawMatrix(), s.Size()
-	if in.Rows != n || out.Rows != n || in.Cols != out.Cols {
+	in, out := x.RawMatrix(), dst.RawMatrix()
+	if out.Rows != len(rows) || in.Cols != out.Cols {
 		panic(mat.ErrShape)
 	}
-	inParallelIf(s.cost()*float64(in.Cols) >= parallelWork, ceilDiv(n, rowsPerTask), func(task int) {
-		for i := task * rowsPerTask; i < min((task+1)*rowsPerTask, n); i++ {
-			combineRows(row(out, i), s.entries[s.starts[i]:s.starts[i+1]], in.Data, in.Stride)
+	parallel.For(ceilDiv(len(rows), rowsPerTask), func(task int) {
+		for i := task * rowsPerTask; i < min((task+1)*rowsPerTask, len(rows)); i++ {
+			if !combineRows(row(out, i), rows[i], &in) {
+				panic(mat.ErrIndexOutOfRange)
+			}
 		}
 	})
 }

@@ -237,26 +237,30 @@ func sweep() {
 	finish()
 }
 
-// combineRows keeps as many columns of the sum in registers as it can, for one pass over the entries.
+// combineRows keeps as many columns of the sum in registers as it can, for one pass over the edges.
 func combineRows() {
-	function("combineRowsAVX", "(out *float64, cols int, entries *struct{column int; value float64}, count int, x *float64, stride int)")
+	function("combineRowsAVX", "(out *float64, cols int, edges *struct{To int; Weight float64}, count int, x *float64, rows, stride int) bool")
 	out, cols, x, stride := integer("out"), integer("cols"), integer("x"), byteStride("stride")
+	rows, done, ok := integer("rows"), newLabel("done"), build.GP8()
+	build.MOVB(operand.U8(0), ok)
 	for _, width := range []int{3 * tileCols, 2 * tileCols, tileCols} {
 		consume(cols, width, width, func() {
 			sums := make([]reg.VecVirtual, width/lanes)
 			for j := range sums {
 				sums[j] = zero()
 			}
-			entry, row := integer("entries"), build.GP64()
+			edge, row := integer("edges"), build.GP64()
 			repeat(integer("count"), func() {
-				build.MOVQ(at(entry, 0), row)
+				build.MOVQ(at(edge, 0), row)
+				build.CMPQ(row, rows)
+				build.JAE(done)
 				build.IMULQ(stride, row)
 				build.ADDQ(x, row)
-				value := broadcast(at(entry, word))
+				weight := broadcast(at(edge, word))
 				for j, sum := range sums {
-					build.VFMADD231PD(at(row, j*vector), value, sum)
+					build.VFMADD231PD(at(row, j*vector), weight, sum)
 				}
-				build.ADDQ(operand.U8(2*word), entry)
+				build.ADDQ(operand.U8(2*word), edge)
 			})
 			for j, sum := range sums {
 				build.VMOVUPD(sum, at(out, j*vector))
@@ -265,5 +269,8 @@ func combineRows() {
 			build.ADDQ(operand.U32(width*word), x)
 		})
 	}
+	build.MOVB(operand.U8(1), ok)
+	place(done)
+	build.Store(ok, build.ReturnIndex(0))
 	finish()
 }
