@@ -230,9 +230,8 @@ func (s *Skeleton) link() error {
 		i := s.order[next]
 		b := &s.bones[i]
 		frames[i], reached[i] = identity, true
-		for k := len(b.axisOrder) - 1; k >= 0; k-- {
-			axis := b.axisOrder[k].axis
-			frames[i].turn(axis, b.axis[axis]*s.angleUnit)
+		for _, c := range slices.Backward(b.axisOrder) {
+			frames[i].turn(c.axis, b.axis[c.axis]*s.angleUnit)
 		}
 		b.fromParent = frames[i]
 		if i > 0 {

@@ -65,21 +65,36 @@ func gather[T any](src []T, shape, strides []int) []T {
 		return src
 	}
 	dst := make([]T, len(src))
-	copyStrided(dst, src, lengths, steps)
+	// Several slices of the first axis move together, so that a transposition uses
+	// each cache line of src whole.
+	const lanes = 8
+	size := len(dst) / lengths[0]
+	for i := 0; i < lengths[0]; i += lanes {
+		group := lanesOf[T]{count: min(lanes, lengths[0]-i), dstStep: size, srcStep: steps[0]}
+		group.copy(dst[i*size:], src[i*steps[0]:], lengths[1:], steps[1:])
+	}
 	return dst
 }
 
-func copyStrided[T any](dst, src []T, shape, strides []int) {
-	if len(shape) == 1 {
-		stride := strides[0]
-		for i := range dst {
-			dst[i] = src[i*stride]
+// lanesOf copies count strided views at once, which lie a step apart in dst and in src.
+type lanesOf[T any] struct{ count, dstStep, srcStep int }
+
+func (l lanesOf[T]) copy(dst, src []T, shape, strides []int) {
+	if len(shape) > 1 {
+		size := Count(shape[1:])
+		for i := range shape[0] {
+			l.copy(dst[i*size:], src[i*strides[0]:], shape[1:], strides[1:])
 		}
 		return
 	}
-	size := len(dst) / shape[0]
-	for i := range shape[0] {
-		copyStrided(dst[i*size:(i+1)*size], src[i*strides[0]:], shape[1:], strides[1:])
+	const run = 128 // elements whose cache lines stay at hand for the next lane
+	for start, stride := 0, strides[0]; start < shape[0]; start += run {
+		for lane := range l.count {
+			to, from := dst[lane*l.dstStep:][start:min(start+run, shape[0])], src[lane*l.srcStep+start*stride:]
+			for i := range to {
+				to[i] = from[i*stride]
+			}
+		}
 	}
 }
 

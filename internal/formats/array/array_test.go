@@ -23,6 +23,9 @@ func TestFromColumnMajor(t *testing.T) {
 func TestPermuteMovesEveryElement(t *testing.T) {
 	formattest.Check(t, func(t *rapid.T) {
 		shape := rapid.SliceOfN(rapid.SampledFrom([]int{1, 2, 3, 19}), 1, 4).Draw(t, "shape")
+		if len(shape) < 3 {
+			shape[0] *= 10 // past one run of the copying loop
+		}
 		a := array.Array{Shape: shape, Data: make([]float64, array.Count(shape))}
 		for i := range a.Data {
 			a.Data[i] = float64(i)

@@ -45,7 +45,7 @@ func TestSpacesSeparateOnlyIfEveryRowAgrees(t *testing.T) {
 
 func TestReadTableRefusals(t *testing.T) {
 	for file, want := range map[string]string{
-		" \n":                           "empty",
+		",,":                            "empty",
 		"file,label\na,b\nc\n":          "line 3 has 1 cells but the header on line 1 has 2",
 		"file,label\na,b\nc,d\ne,f,g\n": "line 4 has 3 cells",
 		"file,label\na,Zo\xeb\n":        "line 2: \"Zo\\xeb\" is not UTF-8",

@@ -135,6 +135,7 @@ func TestRefusals(t *testing.T) {
 			formattest.Refused(t, decode, file, want)
 		}
 	}
+	formattest.Refused(t, decode, append(claiming(5700)[0], make([]byte, 1<<17)...), "damaged")
 	flipped := formattest.Fixture(t, "rgb.png")
 	flipped[100]++
 	for file, want := range map[string]string{

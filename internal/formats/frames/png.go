@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"image/png"
+	"io"
 	"slices"
 
 	"repro/internal/formats/array"
@@ -31,12 +32,29 @@ func decodePNG(data []byte) (*Grey, error) {
 	if err := checkSize(width, height, depth*channels, 8*array.MaxDeflateRatio*int64(len(data))); err != nil {
 		return nil, err
 	}
+	const trustedBytes = 1 << 24
+	if size := int64(width*height) * int64(depth*channels) / 8; size > trustedBytes {
+		if err := inflatesTo(pngPixelData(data), size); err != nil {
+			return nil, undecodable(err)
+		}
+	}
 	if depth == 8 && channels > 0 && colorType != pngPaletted && methods == "\x00\x00\x00" {
 		if g := decodePlainPNG(pngPixelData(data), width, height, channels); g != nil {
 			return g, nil
 		}
 	}
 	return decodeWith(data, png.Decode)
+}
+
+// inflatesTo checks that a stream holds at least size bytes, before memory is spent on them.
+func inflatesTo(compressed []byte, size int64) error {
+	r, err := inflate.Open(compressed)
+	if err != nil {
+		return err
+	}
+	defer r.Release()
+	_, err = io.CopyN(io.Discard, r, size)
+	return err
 }
 
 // pngPixelData joins the IDAT chunks. It returns nil if any chunk is damaged.

@@ -32,7 +32,8 @@ func (d *Dataset) chunks(count int) []chunk {
 	}
 	each, err := new(array.Budget).Elements(shape[:rank]...)
 	f.fail(err)
-	f.fail(f.budget.Zeros(max(each-count-1<<20, 0), 0)) // a chunk may overhang its dataset, within reason
+	const freeOverhang = 1 << 20 // a chunk may be larger than its dataset, within reason
+	f.fail(f.budget.Zeros((each-count)*d.datatype.size/8-freeOverhang, 0))
 
 	var chunks []chunk
 	f.walkTree(d.layout.address, 8+8*len(shape), 0, func(key *cursor, address Address) {

@@ -32,7 +32,8 @@ func (c *cursor) datatype() datatype {
 	switch class {
 	case integer, float:
 		t.element = array.Element{Class: 'u', Size: t.size, BigEndian: bits&1 != 0}
-		standard := c.int(2) == 0 && c.int(2) == 8*t.size // every bit is in use
+		offset, precision := c.int(2), c.int(2)
+		standard := offset == 0 && precision == 8*t.size
 		if class == float {
 			c.skip(3)
 			mantissa := c.int(1)

@@ -30,6 +30,8 @@ func Read(data []byte) (array.Value, error) {
 	return value, nil
 }
 
+var null = array.NewUnsupported("null")
+
 type parser struct {
 	source  string
 	at      int
@@ -87,7 +89,7 @@ func (p *parser) item(depth int) (item, error) {
 		return item{shape: p.scalar}, nil
 	}
 	if p.word("null") {
-		return item{value: new(array.NewUnsupported("null"))}, nil
+		return item{value: &null}, nil
 	}
 	return item{}, p.expected("a JSON value")
 }
@@ -161,9 +163,16 @@ func (p *parser) listOf(s *shape, length int) (item, error) {
 
 // mixedList finishes a list that began, at p.numbers[start], with count items of one shape and then an odd one.
 func (p *parser) mixedList(depth, start int, common *shape, count int, odd item) (item, error) {
-	var items []array.Value
+	if _, err := new(array.Budget).Values(count); err != nil {
+		return item{}, err
+	}
+	items := make([]array.Value, 0, count+1)
 	var err error
-	add := func(value array.Value, failure error) { items, err = append(withRoom(items), value), failure }
+	add := func(value array.Value, failure error) {
+		if err = failure; err == nil {
+			items = append(withRoom(items), value)
+		}
+	}
 	for i := 1; i <= count && err == nil; i++ {
 		add(p.settle(item{shape: common}, start+i*common.size))
 	}

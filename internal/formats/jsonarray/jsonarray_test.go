@@ -72,6 +72,7 @@ func TestRefusals(t *testing.T) {
 		"[\"\xe9\"]":       "not UTF-8",
 
 		strings.Repeat("[", 1e6):                                  "nesting",
+		"[" + strings.Repeat(`null,`, 1e6):                        "over the limit",
 		strings.Repeat(`{"a":`, 1e5):                              "nesting",
 		"[" + strings.Repeat(`0,`, 1e6) + "null]":                 "over the limit",
 		strings.Repeat("[", 60) + strings.Repeat("1,", 3e5) + "x": `found "x"`,

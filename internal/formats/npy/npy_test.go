@@ -31,7 +31,7 @@ func TestReadsWhatNumPyWrites(t *testing.T) {
 		"complex": "<complex numbers>", "records": "<a structured array>", "dates": "<the NumPy type M8>",
 		"objects": "<pickled Python objects, which are never loaded>",
 	}
-	for _, code := range strings.Fields("i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8") {
+	for code := range strings.FieldsSeq("i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8") {
 		for _, form := range []string{"_little_C", "_little_F", "_big_C", "_big_F"} {
 			want[code+form] = cube
 		}

@@ -22,10 +22,10 @@ def extremes(code: str) -> NDArray[Any]:
 
 def write_numpy(folder: Path) -> None:
     arrays: dict[str, Any] = {
-        f"{code}_{endian}_{order}": np.array(CUBE, mark + code, order=order)
+        f"{code}_{endian}_{order}": cube.astype(mark + code)
         for code in [*INTEGERS, "f2", "f4", "f8"]
         for endian, mark in [("little", "<"), ("big", ">")]
-        for order in ("C", "F")
+        for order, cube in [("C", CUBE), ("F", np.asfortranarray(CUBE))]
     }
     arrays |= {code: extremes(code) for code in INTEGERS}
     arrays |= {

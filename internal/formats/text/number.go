@@ -14,9 +14,16 @@ func Number(s string) (float64, bool) {
 // strconv.ParseFloat, and returns its length: 0 if there is none or it overflows.
 // Finding the end and the value in one pass is what makes the text readers fast.
 func LeadingNumber(s string) (value float64, length int) {
-	i, sign := 0, 1.0
-	if s != "" && (s[0] == '-' || s[0] == '+') {
-		i, sign = 1, float64(','-int(s[0])) // the comma lies between + and - in ASCII
+	if s == "" {
+		return 0, 0
+	}
+	negative := 0
+	if s[0] == '-' { // compiles without a branch, which mixed signs would mispredict
+		negative = 1
+	}
+	i := negative
+	if s[0] == '+' {
+		i = 1
 	}
 	mantissa, end := appendDigits(0, s, i)
 	digits, decimals := end-i, 0
@@ -28,11 +35,11 @@ func LeadingNumber(s string) (value float64, length int) {
 	if digits+decimals == 0 {
 		return 0, 0
 	}
-	length = end + exponentLength(s[end:])
 	// Up to 15 digits and the power of ten are both exact, so one division rounds correctly.
-	if length == end && digits+decimals <= 15 {
-		return sign * float64(int64(mantissa)) / powersOfTen[decimals], length
+	if digits+decimals <= 15 && (end == len(s) || s[end]|0x20 != 'e') {
+		return float64(1-2*negative) * float64(int64(mantissa)) / powersOfTen[decimals], end
 	}
+	length = end + exponentLength(s[end:])
 	value, err := strconv.ParseFloat(s[:length], 64)
 	if err != nil {
 		return 0, 0

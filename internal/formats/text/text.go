@@ -2,10 +2,12 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,11 +20,26 @@ func Decode(data []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("decoding text: %w", err)
 	}
-	s := string(decoded)
-	if strings.Contains(s, "\x00") {
+	if bytes.IndexByte(decoded, 0) >= 0 {
 		return "", errors.New("the file holds zero bytes, so it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text")
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n"), nil
+	decoded = unifyLineEndings(decoded)
+	return unsafe.String(unsafe.SliceData(decoded), len(decoded)), nil // decoded is a private copy
+}
+
+// unifyLineEndings works in place, several times faster than strings.ReplaceAll on short lines.
+func unifyLineEndings(b []byte) []byte {
+	for kept, rest := 0, b; ; {
+		end := bytes.IndexByte(rest, '\r')
+		if end < 0 {
+			return append(b[:kept], rest...)
+		}
+		kept += copy(b[kept:], rest[:end])
+		if rest = rest[end+1:]; len(rest) == 0 || rest[0] != '\n' {
+			b[kept] = '\n'
+			kept++
+		}
+	}
 }
 
 // Lines yields the number, from 1, and the trimmed content of each line of decoded text.
