@@ -57,6 +57,8 @@ type converter struct {
 
 func (s Spec) converter() converter { return converter{s.holds(), s.Subspace.Center, s.EmbedMean} }
 
+var errNotUsable = errors.New("not a number between ±1e100")
+
 // check reports numbers that no form could be made from.
 func (c converter) check(data *mat.Dense) error {
 	const largest = 1e100 // Sums of squares, and their products, stay finite.
@@ -64,9 +66,9 @@ func (c converter) check(data *mat.Dense) error {
 	for i, x := range data.RawMatrix().Data {
 		if !(math.Abs(x) <= largest) {
 			if c.Holds == holdsFrames {
-				return fmt.Errorf("feature %d of frame %d is %g; repair the file, or leave the sample out with keep.except", i%cols+1, i/cols+1, x)
+				return fmt.Errorf("feature %d of frame %d is %g, %w", i%cols+1, i/cols+1, x, errNotUsable)
 			}
-			return fmt.Errorf("its %s holds %g; repair the file, or leave the sample out with keep.except", c.Holds, x)
+			return fmt.Errorf("its %s holds %g, %w", c.Holds, x, errNotUsable)
 		}
 	}
 	switch {

@@ -25,9 +25,10 @@ func Fetch(ctx context.Context, spec Spec, env Env, progress func(done, total in
 	if progress == nil {
 		progress = func(int64, int64) {}
 	}
+	place := destination(spec, env)
 	job := download.Job{
-		URL: spec.Download.URL, SHA256: spec.Download.SHA256, Path: env.places(spec.Path)[0],
-		Check:    func(file string) error { return checkWhole(ctx, file, spec.Path) },
+		URL: spec.Download.URL, SHA256: spec.Download.SHA256, Path: place,
+		Check:    func(file string) error { return checkWhole(ctx, file, place) },
 		Progress: progress, Pause: time.Second, Patience: time.Minute,
 	}
 	if err := job.Run(ctx); err != nil {
@@ -43,7 +44,7 @@ func checkWhole(ctx context.Context, file, name string) (err error) {
 		if files, err = tree.Open(ctx, file, suffix); err == nil {
 			err = files.Close()
 		}
-	} else if read := arrayReaders[extension(name)]; read != nil {
+	} else if read := arrayReaders[extension(name)]; read != nil && extension(name) != "" {
 		var content []byte
 		if content, err = os.ReadFile(file); err == nil {
 			_, err = read(content)

@@ -18,7 +18,7 @@ import (
 
 var (
 	arrayReaders = map[string]func([]byte) (array.Value, error){
-		".mat": matfile.Read, ".npy": npy.Read, ".npz": npy.ReadNPZ, ".json": jsonarray.Read,
+		".mat": matfile.Read, ".h5": matfile.Read, ".hdf5": matfile.Read, ".npy": npy.Read, ".npz": npy.ReadNPZ, ".json": jsonarray.Read,
 		".csv": readText, ".tsv": readText, ".txt": readText, ".dat": readText, "": readText,
 	}
 	pictureExtensions = []string{".png", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".pnm"}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -221,22 +222,20 @@ func (in *inspector) choose(ctx context.Context, proposals []Spec) *Spec {
 	}
 	var firstErr error
 	for _, spec := range proposals {
-		for _, keep := range []Keep{{}, {AllViews: true}, {FullRank: true}, {AllViews: true, FullRank: true}} {
-			tried := spec
-			if spec.Use == "" {
-				tried.Keep = keep
-			}
-			d, err := Open(ctx, tried, Env{})
-			if err == nil {
-				in.notef("\nThese keys load %s in %s: %s", count(d.Len(), "sample"), count(len(d.classes), "class"), list(d.classes))
-				in.notes = append(in.notes, d.Notes()...)
-				in.notef("They are a guess: check the labels, the axes and the order.")
-				return &tried
-			}
-			if firstErr = cmp.Or(firstErr, err); spec.Use != "" || !strings.Contains(err.Error(), "keep: {") {
-				break
+		d, err := Open(ctx, spec, Env{})
+		for range 2 {
+			if fault, ok := errors.AsType[droppable](err); ok && spec.Use == "" {
+				fault.cure(&spec.Keep)
+				d, err = Open(ctx, spec, Env{})
 			}
 		}
+		if err == nil {
+			in.notef("\nThese keys load %s in %s: %s", count(d.Len(), "sample"), count(len(d.classes), "class"), list(d.classes))
+			in.notes = append(in.notes, d.Notes()...)
+			in.notef("They are a guess: check the labels, the axes and the order.")
+			return &spec
+		}
+		firstErr = cmp.Or(firstErr, err)
 	}
 	in.notef("\nThese keys are a start, but do not load yet: %v", firstErr)
 	return &proposals[0]

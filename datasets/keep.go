@@ -2,6 +2,8 @@ package datasets
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"repro/internal/strictyaml"
 )
@@ -25,10 +27,10 @@ func (d drops) String() string {
 }
 
 // rejects returns the rule that drops a sample with these fields, or "". Until the fields
-// are complete, an absent one decides nothing.
+// are complete, an absent one decides nothing, and the name may still grow.
 func (k Keep) rejects(f fields, complete bool) string {
 	for field, wanted := range k.Where {
-		if value := f.get(field); (complete || value != "") && !wanted.has(value) {
+		if value := f.get(field); (complete || value != "" && !strings.EqualFold(field, fieldSample)) && !wanted.has(value) {
 			return "where"
 		}
 	}
@@ -38,6 +40,28 @@ func (k Keep) rejects(f fields, complete bool) string {
 		}
 	}
 	return ""
+}
+
+// unmatched notes the listed values that no sample has, which may be typing errors.
+func (k Keep) unmatched(all []fields) (notes []string) {
+	for _, lists := range []map[string]Values{k.Where, k.Except} {
+		for _, field := range sortedKeys(lists) {
+			present := map[string]bool{}
+			for _, f := range all {
+				present[canonical(f.get(field))] = true
+			}
+			if absent := slices.DeleteFunc(slices.Clone(lists[field]), func(value string) bool { return present[canonical(value)] }); len(absent) > 0 {
+				notes = append(notes, fmt.Sprintf("keep lists %s %s, which no sample has", field, list(absent)))
+			}
+		}
+	}
+	return notes
+}
+
+// droppable is a fault in some samples, with the rule that would drop them.
+type droppable struct {
+	error
+	cure func(*Keep)
 }
 
 func checkViewNames(key string, named Values, views []string) error {

@@ -19,6 +19,8 @@ const (
 	fieldFrame = "frame"
 	fieldGroup = "group"
 	fieldSplit = "split"
+	// fieldSample is a sample's name, unless a pattern or a list sets it.
+	fieldSample = "sample"
 )
 
 // fields are what is known of a sample, by lower-case name.
@@ -77,7 +79,9 @@ type layout struct {
 
 	units   []unit
 	dropped drops
-	notes   []string
+	// unread has the fields of the units that keep dropped.
+	unread []fields
+	notes  []string
 	// skeletons lists the ASF files of each folder that was searched.
 	skeletons map[string][]string
 }
@@ -132,8 +136,10 @@ func (l *layout) assemble(found []placed) error {
 			return err
 		}
 		found = found[n:]
-		if rule := l.spec.Keep.rejects(u.Fields, false); rule != "" && !l.spec.bundles() {
+		known := fields{fieldSample: u.Name}.with(u.Fields)
+		if rule := l.spec.Keep.rejects(known, false); rule != "" && !l.spec.bundles() {
 			l.dropped[rule]++
+			l.unread = append(l.unread, known)
 		} else {
 			l.units = append(l.units, u)
 		}
@@ -183,10 +189,13 @@ func (l *layout) chooseViews() error {
 	}
 	views := map[string]bool{}
 	for i := range l.units {
-		l.units[i].Parts = slices.DeleteFunc(l.units[i].Parts, func(p part) bool {
+		parts := slices.DeleteFunc(slices.Clone(l.units[i].Parts), func(p part) bool {
 			views[p.View] = true
 			return !chosen.has(p.View)
 		})
+		if len(parts) > 0 { // Otherwise it stays, to be found lacking like any other.
+			l.units[i].Parts = parts
+		}
 	}
 	if len(l.units) == 0 {
 		return nil

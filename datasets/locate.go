@@ -3,7 +3,10 @@ package datasets
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,8 +41,8 @@ type origin struct {
 func originAt(path string) (origin, bool) {
 	info, err := os.Stat(path)
 	switch suffix := tree.ArchiveSuffix(path); {
-	case err != nil:
-		return origin{}, false
+	case err != nil: // Reading a forbidden path gives a better message than calling it absent.
+		return origin{path: path}, errors.Is(err, fs.ErrPermission)
 	case info.IsDir():
 		return origin{path: path}, true
 	case suffix != "" && info.Mode().IsRegular():
@@ -172,6 +175,15 @@ func missing(spec Spec, env Env, where string) *MissingError {
 	return &MissingError{fetchable, strings.Join(lines, "\n")}
 }
 
+// destination returns where absent data belongs. An archive keeps its suffix even if path names a folder.
+func destination(spec Spec, env Env) string {
+	place := env.places(cmp.Or(spec.Path, spec.Manifest, spec.Index))[0]
+	if address, err := url.Parse(spec.Download.URL); err == nil && tree.ArchiveSuffix(place) == "" {
+		place += tree.ArchiveSuffix(address.Path)
+	}
+	return place
+}
+
 // manualSteps says how to put the data in place by hand.
 func manualSteps(spec Spec, env Env) string {
 	var lines []string
@@ -179,7 +191,7 @@ func manualSteps(spec Spec, env Env) string {
 	if entry.Obtain != "" {
 		lines = append(lines, entry.Obtain)
 	}
-	place := env.places(cmp.Or(spec.Path, spec.Manifest, spec.Index))[0]
+	place := destination(spec, env)
 	if spec.Download.URL != "" {
 		lines = append(lines, "Download "+spec.Download.URL+" with a browser and save it as "+place)
 	} else {

@@ -181,7 +181,7 @@ func (s Spec) checkFieldNames() error {
 
 // checkFieldsAmong reports a key that names a field which the samples do not have.
 func (s Spec) checkFieldsAmong(fields []string) error {
-	fields = slices.Compact(slices.Sorted(slices.Values(fields)))
+	fields = slices.Compact(slices.Sorted(slices.Values(append(fields, fieldSample))))
 	p := s.Protocol
 	uses := map[string][]string{
 		"group": s.Group, "keep": append(sortedKeys(s.Keep.Where), sortedKeys(s.Keep.Except)...),

@@ -32,10 +32,10 @@ const (
 	poseSize   = 12   // dimensions of a pose
 	movements  = 4    // directions that one action moves along
 	kinship    = 0.45 // how far an action is from the one that it resembles
-	style      = 0.25 // how far a person's directions are from the action's
-	sloppiness = 0.25 // how far a take's directions are from the person's
-	stray      = 0.6  // the size of movements that belong to no action
-	grain      = 0.1  // sensor noise
+	style      = 0.42 // how far a person's directions are from the action's
+	sloppiness = 0.42 // how far a take's directions are from the person's
+	stray      = 1.0  // the size of movements that belong to no action
+	grain      = 0.17 // sensor noise
 )
 
 // Files returns the clips by name, each an NPY array of frames × features.
