@@ -10,9 +10,8 @@ import argparse
 from typing import Any
 
 import torch
-from torch import Tensor
-
 import torch_timing
+from torch import Tensor
 
 SHAPES: dict[str, dict[str, Any]] = {
     "afew-1block": {"dim": 400, "dims": [100], "classes": 7},

@@ -8,9 +8,8 @@ import argparse
 from typing import Any
 
 import torch
-from torch import Tensor
-
 import torch_timing
+from torch import Tensor
 
 SHAPES: dict[str, dict[str, Any]] = {
     "afew": {"dim": 400, "dims": [200, 100, 50], "classes": 7},

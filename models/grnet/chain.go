@@ -23,6 +23,9 @@ type factor struct {
 
 func (f *factor) halved() bool { return f.rows < f.wholeRows }
 
+// pair returns the number of rows of W that make one of S.
+func (f *factor) pair() float64 { return float64(f.wholeRows / f.rows) }
+
 // split derives S and H from W for one channel.
 func (f *factor) split(channel int) {
 	for i := channel * f.rows; i < (channel+1)*f.rows && f.halved(); i++ {
@@ -119,6 +122,21 @@ func (c *chain) compose(channel int) {
 	}
 }
 
+// learn takes a step after the stage's backward pass.
+func (c *chain) learn(step sgd.Step, s *stageRun) {
+	if f := &c.factors[0]; len(c.factors) == 1 && s.parts == 1 && c.update == UpdateEuclidean {
+		// The product is the weights themselves, so its gradient need not be stored.
+		step.DescendProduct(f.mean, 1/f.pair(), blas.NoTrans, blas.Trans, s.part(s.mapped, 0), s.part(s.input, 0), &c.gradient)
+		return
+	}
+	sgd.Resize(&c.gradient, c.product.Rows, c.product.Cols)
+	for part := range s.parts {
+		linalg.Gemm(blas.NoTrans, blas.Trans, 1, s.part(s.mapped, part), s.part(s.input, part), 0, s.rowsOf(c.gradient, part))
+	}
+	c.step = step
+	parallel.Run(c.channels, c)
+}
+
 // Do updates the factors of one channel, and then their product.
 //
 // With G the gradient by the product, that by Sⱼ is Lⱼᵀ·Rⱼ, where R₁ = G and Rⱼ₊₁ = Rⱼ·Sⱼᵀ.
@@ -130,7 +148,7 @@ func (c *chain) Do(channel int) {
 	for j := range c.factors {
 		f := &c.factors[j]
 		mean, last := sgd.Rows(f.mean.Matrix, channel*f.rows, f.rows), j == len(c.factors)-1
-		pair := float64(f.wholeRows / f.rows)
+		pair := f.pair()
 		next := sgd.Resize(&w.right[j%2], c.rows, f.rows)
 		if !last || c.update == UpdatePSD {
 			linalg.Gemm(blas.NoTrans, blas.Trans, 1, right, mean, 0, next)
@@ -163,11 +181,10 @@ func (c *chain) descendWhole(f *factor, channel int, right sgd.Matrix, w *chainS
 		byMean = sgd.Resize(&w.overlap, f.rows, right.Cols)
 		linalg.Gemm(blas.Trans, blas.NoTrans, 1, c.of(f.above, channel), right, 0, byMean)
 	}
-	pair := f.wholeRows / f.rows
 	sgd.Resize(&w.whole, f.wholeRows, right.Cols)
 	for i := range f.wholeRows {
-		copy(sgd.Rows(w.whole, i, 1).Data, sgd.Rows(byMean, i/pair, 1).Data)
+		copy(sgd.Rows(w.whole, i, 1).Data, sgd.Rows(byMean, i*f.rows/f.wholeRows, 1).Data)
 	}
-	linalg.Scale(1/float64(pair), w.whole.Data)
+	linalg.Scale(1/f.pair(), w.whole.Data)
 	w.updater.descend(c.update, c.step, f.whole.Part(channel*f.wholeRows, f.wholeRows), w.whole)
 }

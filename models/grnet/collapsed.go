@@ -55,19 +55,13 @@ func (c *collapsed) Learn(step sgd.Step, gradient sgd.Matrix) {
 	for i, chain := range slices.Backward(c.chains) {
 		s := c.runs[i]
 		s.backward(gradient)
-		sgd.Resize(&chain.gradient, chain.product.Rows, chain.product.Cols)
 		if i > 0 {
 			gradient = sgd.Resize(&s.inputGradient, s.input.Rows, s.input.Cols)
-		}
-		for part := range s.parts {
-			byMapped := s.part(s.mapped, part)
-			linalg.Gemm(blas.NoTrans, blas.Trans, 1, byMapped, s.part(s.input, part), 0, s.rowsOf(chain.gradient, part))
-			if i > 0 {
-				linalg.Gemm(blas.Trans, blas.NoTrans, 1, s.rowsOf(chain.product, part), byMapped, 0, s.part(gradient, part))
+			for part := range s.parts {
+				linalg.Gemm(blas.Trans, blas.NoTrans, 1, s.rowsOf(s.product, part), s.part(s.mapped, part), 0, s.part(gradient, part))
 			}
 		}
-		chain.step = step
-		parallel.Run(chain.channels, chain)
+		chain.learn(step, s)
 	}
 }
 

@@ -2,9 +2,6 @@ package lanes
 
 import "math"
 
-// strip is the number of columns that the product kernel works on at once.
-const strip = 5
-
 // Group is up to four neighbouring samples of a batch that is stored entries × samples, row-major.
 type Group struct {
 	data           []float64
@@ -27,19 +24,19 @@ func (g Group) From(entry int) Group {
 // Spare lanes repeat the last sample, so that they hold nothing degenerate.
 func (g Group) Load(m Matrix) {
 	for i := range m.Rows {
-		load(m.Row(i), g.From(i).data, m.Rows*g.samples, g.lanes, 1)
+		load(m.Row(i), g.data[i*g.samples:], m.Rows*g.samples, g.lanes, 1)
 	}
 }
 
 // Store is the reverse of [Group.Load].
 func (g Group) Store(m Matrix) {
 	for i := range m.Rows {
-		store(m.Row(i), g.From(i).data, m.Rows*g.samples, g.lanes, 1)
+		store(m.Row(i), g.data[i*g.samples:], m.Rows*g.samples, g.lanes, 1)
 	}
 }
 
 // Packed returns the length of a packed symmetric n×n matrix: its upper triangle, row by row,
-// with the entries off the diagonal times √2. Packing keeps inner products.
+// with the entries off the diagonal times √2.
 func Packed(n int) int { return n * (n + 1) / 2 }
 
 // StoreProduct stores aᵀb, which must be symmetric, in packed form.
@@ -50,7 +47,7 @@ func (g Group) StoreProduct(a, b Matrix, scratch *Matrix) {
 		scratch.Resize(rows, n-top)
 		Mul(scratch.T(), b.Slice(0, top, b.Rows, n-top).T(), a.Slice(0, top, a.Rows, rows))
 		for i := range rows {
-			row, dst := scratch.Row(i)[i:], g.From(Packed(n)-Packed(n-top-i)).data
+			row, dst := scratch.Row(i)[i:], g.data[(Packed(n)-Packed(n-top-i))*g.samples:]
 			store(row, dst, g.samples, g.lanes, math.Sqrt2)
 			copy(dst, row[0][:g.lanes])
 		}
@@ -60,15 +57,18 @@ func (g Group) StoreProduct(a, b Matrix, scratch *Matrix) {
 // MulSymmetric sets c = 2·a·S for the packed symmetric matrix S that the group starts with.
 func (g Group) MulSymmetric(c, a Matrix, scratch *Matrix) {
 	n := a.Cols
-	// 2S = U + Uᵀ for the upper triangular U that is loaded here, a strip of rows at a time.
-	for top := 0; top < n; top += strip {
-		rows := min(strip, n-top)
+	// 2S = U + Uᵀ for the upper triangular U that is loaded here, a band of rows at a time.
+	const band = 2 * strip
+	for top := 0; top < n; top += band {
+		rows := min(band, n-top)
 		scratch.Resize(rows, n-top)
 		for i := range rows {
-			row, src := scratch.Row(i), g.From(Packed(n)-Packed(n-top-i)).data
+			row, src := scratch.Row(i), g.data[(Packed(n)-Packed(n-top-i))*g.samples:]
 			clear(row[:i])
 			load(row[i:], src, g.samples, g.lanes, math.Sqrt2)
-			load(row[i:i+1], src, g.samples, g.lanes, 1)
+			for lane := range Width {
+				row[i][lane] *= 1 / math.Sqrt2
+			}
 		}
 		right, left := c.Slice(0, top, c.Rows, n-top), a.Slice(0, top, a.Rows, rows)
 		multiply(&right, &left, scratch, top > 0)

@@ -58,7 +58,7 @@ func resized[T any](s []T, n int) []T {
 
 // normalize divides a by its norm, which it returns, so that thresholds can be absolute.
 func normalize(a Matrix) Vec {
-	size := squaredNorm(a)
+	size := squaredNorm(&a)
 	var factor Vec
 	for lane, square := range size {
 		switch size[lane] = math.Sqrt(square); {

@@ -29,14 +29,14 @@ func (m *Matrix) Resize(rows, cols int) {
 	if cap(m.data) < rows*cols {
 		m.data = make([]Vec, rows*cols)
 	}
-	*m = Matrix{rows, cols, cols, 1, m.data[:rows*cols]}
+	m.Rows, m.Cols, m.rowStep, m.colStep, m.data = rows, cols, cols, 1, m.data[:rows*cols]
 }
 
 // At returns the address of an entry.
-func (m Matrix) At(i, j int) *Vec { return &m.data[i*m.rowStep+j*m.colStep] }
+func (m *Matrix) At(i, j int) *Vec { return &m.data[i*m.rowStep+j*m.colStep] }
 
 // Row returns a row of a matrix that is not transposed.
-func (m Matrix) Row(i int) []Vec { return m.data[i*m.rowStep:][:m.Cols] }
+func (m *Matrix) Row(i int) []Vec { return m.data[i*m.rowStep:][:m.Cols] }
 
 // T returns the transposed view.
 func (m Matrix) T() Matrix { return Matrix{m.Cols, m.Rows, m.colStep, m.rowStep, m.data} }
@@ -47,11 +47,18 @@ func (m Matrix) Slice(i, j, rows, cols int) Matrix {
 }
 
 // Zero clears a matrix that is not transposed.
-func (m Matrix) Zero() {
+func (m *Matrix) Zero() {
 	for i := range m.Rows {
 		clear(m.Row(i))
 	}
 }
+
+// The product kernel works on a strip of columns, for which it reads all of the left factor.
+// A large one is therefore taken in square blocks that stay in the cache.
+const (
+	strip = 5
+	block = 64
+)
 
 // Mul sets c = a·b.
 func Mul(c, a, b Matrix) { multiply(&c, &a, &b, false) }
@@ -65,7 +72,17 @@ func multiply(c, a, b *Matrix, add bool) {
 	}
 	// The assembly trusts the sizes, so each last entry is checked here.
 	_, _, _ = c.At(c.Rows-1, c.Cols-1), a.At(a.Rows-1, a.Cols-1), b.At(b.Rows-1, b.Cols-1)
-	mul(c, a, b, add)
+	if a.Rows*a.Cols <= block*block || c.Cols <= strip {
+		mul(c, a, b, add)
+		return
+	}
+	for i := 0; i < a.Rows; i += block {
+		for k := 0; k < a.Cols; k += block {
+			rows, depth := min(block, a.Rows-i), min(block, a.Cols-k)
+			out, left, right := c.Slice(i, 0, rows, c.Cols), a.Slice(i, k, rows, depth), b.Slice(k, 0, depth, b.Cols)
+			mul(&out, &left, &right, add || k > 0)
+		}
+	}
 }
 
 // Gram sets c = a·aᵀ, for about half the work of [Mul].

@@ -64,8 +64,11 @@ func TestProductsOfEverySizeAndLayout(t *testing.T) {
 		}
 		return random(rng, rows+2, cols+1).Slice(1, 0, rows, cols)
 	}
-	for range 300 {
+	for trial := range 300 {
 		m, n, k, add := 1+rng.IntN(7), 1+rng.IntN(12), 1+rng.IntN(6), rng.IntN(2) == 0
+		if trial < 4 {
+			m, k = m+block, k+2*block
+		}
 		a, b, c := view(m, k), view(k, n), view(m, n)
 		before, portable := c.clone(), c.clone()
 		multiply(&c, &a, &b, add)
@@ -88,7 +91,7 @@ func TestProductsOfEverySizeAndLayout(t *testing.T) {
 func TestKernelsEqualThePortableOnes(t *testing.T) {
 	rng := seed.Rand(2)
 	for n := 1; n < 12; n++ {
-		got, factor := random(rng, 4, n), random(rng, 1, 1).At(0, 0)
+		got, factor := random(rng, 4, n), &random(rng, 1, 1).data[0]
 		want := got.clone()
 		dot(got.At(0, 0), got.Row(1), got.Row(2))
 		dotGo(want.At(0, 0), want.Row(1), want.Row(2))

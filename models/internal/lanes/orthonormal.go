@@ -20,9 +20,9 @@ func Orthonormalize(m Matrix) {
 	for i := range q {
 		*l.At(i, i) = All(1)
 	}
-	size := squaredNorm(y)
+	size := squaredNorm(&y)
 	gramSchmidt(m, size)
-	for lane, inverse := range squaredNorm(l) {
+	for lane, inverse := range squaredNorm(&l) {
 		if size[lane]*inverse > illConditioned*illConditioned {
 			gramSchmidt(m, All(1))
 			return
@@ -55,7 +55,7 @@ func gramSchmidt(m Matrix, size Vec) {
 	}
 }
 
-func squaredNorm(m Matrix) (sum Vec) {
+func squaredNorm(m *Matrix) (sum Vec) {
 	for i := range m.Rows {
 		for lane, square := range Dot(m.Row(i), m.Row(i)) {
 			sum[lane] += square

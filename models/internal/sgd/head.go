@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// slab is the number of features in one task. It is fixed, so that sums keep their order.
+	// slab is the most features in one task. It does not follow the cores, so that sums keep their order.
 	slab = 256
 	// largestLogit is far beyond any logit of a training that is still in control.
 	largestLogit = 1e100
@@ -34,15 +34,18 @@ type head struct {
 	partial  Matrix  // a row for each slab: its share of the logits
 	scores   Matrix  // classes × samples: the logits, and then the loss's gradient by them
 
-	step     Step
-	gradient Matrix // by the features; empty if the body does not learn
-	errors   Matrix // scores, transposed
-	scratch  parallel.Scratch[Matrix]
+	step      Step
+	propagate bool
+	errors    Matrix // scores, transposed
+	scratch   parallel.Scratch[[2]Matrix]
 }
 
 func (h *head) slabs() int { return (h.weights.Rows + slab - 1) / slab }
 
-func (h *head) span(i int) (first, count int) { return i * slab, min(slab, h.weights.Rows-i*slab) }
+func (h *head) span(i int) (first, count int) {
+	first = i * h.weights.Rows / h.slabs()
+	return first, (i+1)*h.weights.Rows/h.slabs() - first
+}
 
 // forward sets scores to the logits, and reports whether they are in range.
 func (h *head) forward(features Matrix) bool {
@@ -98,12 +101,10 @@ func (h *head) loss(labels, batch []int) (sum float64) {
 	return sum
 }
 
-// learn updates the weights after [head.loss]. If asked, it first finds the gradient by the features.
+// learn updates the weights after [head.loss]. If asked, it replaces the features by the gradient
+// by them, while each slab is still in the cache.
 func (h *head) learn(step Step, propagate bool) {
-	h.step = step
-	if propagate {
-		Resize(&h.gradient, h.features.Rows, h.features.Cols)
-	}
+	h.step, h.propagate = step, propagate
 	parallel.Run(h.slabs(), (*headBackward)(h))
 }
 
@@ -112,11 +113,14 @@ type headBackward head
 func (b *headBackward) Do(i int) {
 	h := (*head)(b)
 	first, count := h.span(i)
-	weights := h.weights.Part(first, count)
-	if h.gradient.Rows > 0 {
-		linalg.GemmSerial(blas.NoTrans, blas.NoTrans, 1, weights.Matrix, h.scores, 0, Rows(h.gradient, first, count))
-	}
+	weights, features := h.weights.Part(first, count), Rows(h.features, first, count)
 	scratch := h.scratch.Get()
-	h.step.DescendProduct(weights, 1, blas.NoTrans, blas.NoTrans, Rows(h.features, first, count), h.errors, scratch)
-	h.scratch.Put(scratch)
+	defer h.scratch.Put(scratch)
+	if h.propagate {
+		linalg.GemmSerial(blas.NoTrans, blas.NoTrans, 1, weights.Matrix, h.scores, 0, Resize(&scratch[0], count, features.Cols))
+	}
+	h.step.DescendProduct(weights, 1, blas.NoTrans, blas.NoTrans, features, h.errors, &scratch[1])
+	if h.propagate {
+		copy(features.Data, scratch[0].Data)
+	}
 }

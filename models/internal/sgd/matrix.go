@@ -33,12 +33,15 @@ func Dense(m Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Cols, m.Data) }
 // Interleave lays the chosen samples side by side: it sets column s of dst to the entries of
 // items[batch[s]], row by row. It does so for count rows of each, from the given one.
 func Interleave(dst Matrix, items []*mat.Dense, batch []int, first, count int) {
+	samples := dst.Cols
 	for s, index := range batch {
 		item := items[index].RawMatrix()
+		data, cols, stride := item.Data, item.Cols, item.Stride
+		out, next := dst.Data, first*cols*samples+s
 		for i := first; i < first+count; i++ {
-			out := dst.Data[i*item.Cols*dst.Cols+s:]
-			for j, x := range item.Data[i*item.Stride:][:item.Cols] {
-				out[j*dst.Cols] = x
+			for _, x := range data[i*stride:][:cols] {
+				out[next] = x
+				next += samples
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // Encoder is the forward pass of a network below its head, over a fixed list of samples.
 type Encoder interface {
 	// Encode returns the features of the samples with the given indices, one to a column.
-	// They are valid until the next call.
+	// They are the caller's, to overwrite too, until the next call.
 	Encode(batch []int) Matrix
 }
 
@@ -60,7 +60,7 @@ func (t *Trainer) Step(batch []int) (float64, error) {
 	loss := t.head.loss(t.labels, batch)
 	t.head.learn(step, t.body != nil)
 	if t.body != nil {
-		t.body.Learn(step, t.head.gradient)
+		t.body.Learn(step, t.head.features)
 	}
 	return loss, nil
 }
