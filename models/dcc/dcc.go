@@ -100,9 +100,9 @@ func (m *DCC) Fit(ctx context.Context, env models.Env, train models.Samples, lab
 	dim := m.Dimension(env, d, stack.Order)
 	t := linalg.Identity(d)
 	var report solver.Report
-	err = report.Iterate(ctx, m.Iterations, func() (_ models.Stop, err error) {
+	err = report.Repeat(ctx, m.Iterations, func() (err error) {
 		t, err = m.improve(ctx, reduced, t, within, between, dim)
-		return solver.Continue, err
+		return err
 	})
 	if err != nil {
 		return nil, err

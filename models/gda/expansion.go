@@ -48,7 +48,6 @@ func (e Expansion) Memory(shape models.Shape) int64 {
 
 // problem is a training set, with its kernel values against the landmarks.
 type problem struct {
-	env     models.Env
 	bases   []*mat.Dense
 	kernel  *mat.Dense
 	labels  []int
@@ -78,7 +77,7 @@ func (e Expansion) fit(ctx context.Context, env models.Env, m analysis, train mo
 	if err != nil {
 		return nil, err
 	}
-	p.directions, err = m.directions(ctx, problem{env, view.Items, kernel, labels, classes})
+	p.directions, err = m.directions(ctx, problem{view.Items, kernel, labels, classes})
 	if errors.Is(err, linalg.ErrNotPositiveDefinite) {
 		return nil, fmt.Errorf("ridge: %g is too small for this kernel; raise it, or leave it out", e.Ridge)
 	} else if err != nil {
@@ -99,12 +98,8 @@ func (e Expansion) spread(bases []*mat.Dense, labels []int, classes int) []*mat.
 }
 
 // regularise adds the ridge to a scatter matrix, or by default a share of its mean eigenvalue.
-func (e Expansion) regularise(env models.Env, scatter *mat.Dense, share float64) {
+func (e Expansion) regularise(scatter *mat.Dense, share float64) {
 	const least = 1e-9 // for classes of one sample, or of identical ones, which have no scatter
-	ridge := e.Ridge
-	if ridge == 0 {
-		ridge = max(share*mat.Trace(scatter)/float64(scatter.RawMatrix().Rows), least)
-		env.Watch().Note(fmt.Sprintf("ridge: %.3g, from the size of the scatter", ridge))
-	}
-	solver.AddRidge(scatter, ridge)
+	mean := mat.Trace(scatter) / float64(scatter.RawMatrix().Rows)
+	solver.AddRidge(scatter, cmp.Or(e.Ridge, max(share*mean, least)))
 }

@@ -72,6 +72,6 @@ func (m *GDA) directions(ctx context.Context, p problem) (*mat.Dense, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	m.regularise(p.env, within, ridgeShare)
+	m.regularise(within, ridgeShare)
 	return solver.GeneralizedLowRank(linalg.Transposed(means), within, max(1, len(members)-1))
 }

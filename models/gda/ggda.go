@@ -10,9 +10,9 @@ import (
 
 	"repro/internal/grassmann"
 	"repro/internal/linalg"
+	"repro/internal/parallel"
 	"repro/models"
 	"repro/models/internal/gallery"
-	"repro/models/internal/graph"
 	"repro/models/internal/solver"
 )
 
@@ -29,7 +29,7 @@ type GGDA struct {
 
 // NewGGDA returns the defaults.
 func NewGGDA() *GGDA {
-	return &GGDA{Expansion: Expansion{Landmarks: defaultLandmarks}, Neighbours: 4, Beta: 10}
+	return &GGDA{Expansion: Expansion{Landmarks: defaultLandmarks}, Neighbours: 10, Beta: 100}
 }
 
 // Check implements [models.Checker].
@@ -59,15 +59,16 @@ func (m *GGDA) directions(ctx context.Context, p problem) (*mat.Dense, error) {
 	}
 	joined := gallery.Join(neighbours)
 	work := mat.NewDense(n, landmarks, nil)
-	graph.Build(n, func(i int, dense []float64) {
+	parallel.For(n, func(i int) { // row i of (L_b + β·W_w)·K
+		row := work.RawRowView(i)
 		for _, j := range joined[i].Within {
-			dense[j] = m.Beta
+			linalg.Axpy(m.Beta, p.kernel.RawRowView(j), row)
 		}
 		for _, j := range joined[i].Between {
-			dense[j] = -1
+			linalg.Axpy(-1, p.kernel.RawRowView(j), row)
 		}
-		dense[i] = float64(len(joined[i].Between))
-	}).Apply(work, p.kernel)
+		linalg.Axpy(float64(len(joined[i].Between)), p.kernel.RawRowView(i), row)
+	})
 	gain := linalg.Mul(p.kernel.T(), work)
 
 	work.Copy(p.kernel)
@@ -78,6 +79,6 @@ func (m *GGDA) directions(ctx context.Context, p problem) (*mat.Dense, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	m.regularise(p.env, constraint, ridgeShare)
+	m.regularise(constraint, ridgeShare)
 	return solver.Generalized(gain, constraint, min(cmp.Or(m.Dim, p.classes), landmarks))
 }

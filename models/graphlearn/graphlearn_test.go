@@ -55,6 +55,12 @@ func TestMCGCMatchesItsAuthorsOnDigits(t *testing.T) {
 	}
 }
 
+// The defaults are the settings that the authors made their digit graphs with.
+func TestMCGCReachesTheSameFromTheDigitsFeatures(t *testing.T) {
+	scores, _ := fixture.MultiView(t, "handwritten.mat", "Y", "X").Cluster(t, NewMCGC())
+	fixture.Near(t, "accuracy", scores[metrics.Accuracy], 0.9755, rounding)
+}
+
 func TestMCGCMatchesItsAuthorsOnMSRC(t *testing.T) {
 	m := NewMCGC()
 	m.Neighbours = 23
@@ -71,6 +77,18 @@ func BenchmarkMCGCOnDigits(b *testing.B) {
 	set := digitGraphs(b)
 	for b.Loop() {
 		set.Cluster(b, NewMCGC())
+	}
+}
+
+func BenchmarkOnDigitFeatures(b *testing.B) {
+	set := fixture.MultiView(b, "handwritten.mat", "Y", "X")
+	for _, kind := range Types() {
+		b.Run(kind.Name, func(b *testing.B) {
+			for b.Loop() {
+				scores, _ := set.Cluster(b, kind.New().(models.Clusterer))
+				b.ReportMetric(scores[metrics.Accuracy], "accuracy")
+			}
+		})
 	}
 }
 

@@ -3,6 +3,7 @@ package graphlearn
 import (
 	"context"
 
+	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
 
 	"repro/internal/linalg"
@@ -31,65 +32,65 @@ func (m *MCGC) fuse(ctx context.Context, views []graph.Sparse, clusters int, rep
 	const searchLimit = 50
 	n := len(views[0])
 	embeddings := make([]*mat.Dense, len(views))
-	agreement := outerProduct{scale: m.Beta, u: mat.NewDense(n, len(views)*clusters, nil)}
-	embed := func(operator func(view graph.Sparse) linalg.Operator) (err error) {
+	// embed updates each U_v from the operator made of its view's graph, and returns them side by side.
+	embed := func(operator func(view graph.Sparse) linalg.Operator) (all *mat.Dense, err error) {
+		all = mat.NewDense(n, len(views)*clusters, nil)
 		for v, view := range views {
 			if _, embeddings[v], err = linalg.LeadingOf(ctx, operator(view), clusters, embeddings[v]); err != nil {
-				return err
+				return nil, err
 			}
-			agreement.u.Slice(0, n, v*clusters, (v+1)*clusters).(*mat.Dense).Copy(embeddings[v])
+			all.Slice(0, n, v*clusters, (v+1)*clusters).(*mat.Dense).Copy(embeddings[v])
 		}
-		return nil
+		return all, nil
 	}
-	if err := embed(func(view graph.Sparse) linalg.Operator { return view }); err != nil {
-		return nil, err
-	}
-	f, err := graph.Lowest(ctx, agreement, clusters, nil)
+	first, err := embed(graph.Sparse.Operator)
 	if err != nil {
 		return nil, err
 	}
-	search := graph.Search{F: f, Gamma: 1}
-
-	var learned graph.Sparse
-	var consensus linalg.Operator = outerProduct{m.Beta, mat.DenseCopyOf(agreement.u)}
-	err = report.Iterate(ctx, m.Iterations, func() (models.Stop, error) {
-		if err := embed(func(view graph.Sparse) linalg.Operator { return &weightedSum{view, m.Beta, consensus} }); err != nil {
-			return solver.Continue, err
+	// Until the first round ends, the consensus is β·Σ U_v·U_vᵀ: dense, but of low rank.
+	search := graph.Search{Gamma: 1}
+	if search.F, err = graph.Lowest(ctx, lowRank{scale: m.Beta, u: first}, clusters, nil); err != nil {
+		return nil, err
+	}
+	var consensus graph.Sparse
+	withConsensus := func(view graph.Sparse) linalg.Operator {
+		if consensus == nil {
+			return lowRank{view.Operator(), m.Beta * m.Beta, first}
 		}
-		target := linalg.Gram(agreement.u.T())
-		row := func(i int, dense []float64) { linalg.Axpy(m.Beta, target.RawRowView(i), dense) }
+		sum := view.Dense()
+		for i, row := range consensus {
+			row.AddTo(sum.RawRowView(i), m.Beta)
+		}
+		return linalg.NewSparse(sum)
+	}
+	err = report.Repeat(ctx, m.Iterations, func() error {
+		all, err := embed(withConsensus)
+		if err != nil {
+			return err
+		}
+		agreement := linalg.Gram(all.T())
+		row := func(i int, dense []float64) { linalg.Axpy(m.Beta, agreement.RawRowView(i), dense) }
 		directed, err := search.Run(ctx, graph.Target{Row: row}, searchLimit)
-		learned = directed.Symmetrized()
-		consensus = learned
-		return solver.Continue, err
+		consensus = directed.Symmetrized()
+		return err
 	})
-	return learned, err
+	return consensus, err
 }
 
-// outerProduct is the operator scale·u·uᵀ.
-type outerProduct struct {
+// lowRank is the operator base + scale·u·uᵀ. A nil base is zero.
+type lowRank struct {
+	base  linalg.Operator
 	scale float64
 	u     *mat.Dense
 }
 
-func (o outerProduct) Size() int { return o.u.RawMatrix().Rows }
+func (l lowRank) Size() int { return l.u.RawMatrix().Rows }
 
-func (o outerProduct) Apply(dst, x *mat.Dense) {
-	dst.Scale(o.scale, linalg.Mul(o.u, linalg.Mul(o.u.T(), x)))
-}
-
-// weightedSum is the operator Sparse + weight·second.
-type weightedSum struct {
-	graph.Sparse
-	weight float64
-	second linalg.Operator
-}
-
-func (s *weightedSum) Apply(dst, x *mat.Dense) {
-	rows, cols := x.Dims()
-	part := mat.NewDense(rows, cols, nil)
-	s.Sparse.Apply(part, x)
-	s.second.Apply(dst, x)
-	dst.Scale(s.weight, dst)
-	dst.Add(dst, part)
+func (l lowRank) Apply(dst, x *mat.Dense) {
+	if l.base == nil {
+		dst.Zero()
+	} else {
+		l.base.Apply(dst, x)
+	}
+	linalg.Gemm(blas.NoTrans, blas.NoTrans, l.scale, l.u.RawMatrix(), linalg.Mul(l.u.T(), x).RawMatrix(), 1, dst.RawMatrix())
 }

@@ -30,12 +30,12 @@ func Types() []models.Type {
 type PML struct {
 	models.OneView `yaml:",inline"`
 	mapping.Target `yaml:",inline"`
-	Alpha          float64 `yaml:"alpha" min:"0" max:"1e6" doc:"The weight of the distances between classes."`
+	Alpha          float64 `yaml:"alpha" min:"0" max:"1e6" doc:"The weight of the distances between classes. Well below 1, mapping everything to one subspace wins."`
 	Iterations     int     `yaml:"iterations" min:"0" doc:"The most steps of conjugate gradients, from the principal directions."`
 }
 
 // New returns the defaults.
-func New() *PML { return &PML{Alpha: 0.2, Iterations: 10} }
+func New() *PML { return &PML{Alpha: 1, Iterations: 10} }
 
 // Accepts implements [models.Model].
 func (*PML) Accepts() []models.Form { return []models.Form{models.Subspace} }

@@ -60,9 +60,18 @@ func mapRows(n int, row func(i int, dense []float64) Row) Sparse {
 	return s
 }
 
-// Transposed returns sᵀ.
+// Transposed returns sᵀ, with each row's edges in ascending order.
 func (s Sparse) Transposed() Sparse {
+	sizes := make([]int, len(s))
+	for _, row := range s {
+		for _, edge := range row {
+			sizes[edge.To]++
+		}
+	}
 	t := make(Sparse, len(s))
+	for i, size := range sizes {
+		t[i] = make(Row, 0, size)
+	}
 	for i, row := range s {
 		for _, edge := range row {
 			t[edge.To] = append(t[edge.To], Edge{i, edge.Weight})
@@ -71,13 +80,26 @@ func (s Sparse) Transposed() Sparse {
 	return t
 }
 
-// Symmetrized returns (s + sᵀ)/2.
+// Symmetrized returns (s + sᵀ)/2, with each row's edges in ascending order.
 func (s Sparse) Symmetrized() Sparse {
-	t := s.Transposed()
-	return Build(len(s), func(i int, dense []float64) {
-		s[i].AddTo(dense, 0.5)
-		t[i].AddTo(dense, 0.5)
-	})
+	both := s.Transposed()
+	for i, row := range s {
+		both[i] = append(both[i], row...)
+	}
+	// Transposing a symmetric matrix only sorts its rows, which brings the two halves of an edge together.
+	sum := both.Transposed()
+	for i, row := range sum {
+		merged := row[:0]
+		for _, edge := range row {
+			if last := len(merged) - 1; last >= 0 && merged[last].To == edge.To {
+				merged[last].Weight += edge.Weight / 2
+			} else {
+				merged = append(merged, Edge{edge.To, edge.Weight / 2})
+			}
+		}
+		sum[i] = merged
+	}
+	return sum
 }
 
 // Dense returns s as a matrix.
@@ -97,20 +119,8 @@ func (s Sparse) Bytes() (bytes int64) {
 	return bytes
 }
 
-// Size implements [linalg.Operator].
-func (s Sparse) Size() int { return len(s) }
-
-// Apply sets dst = s·x.
-func (s Sparse) Apply(dst, x *mat.Dense) {
-	from := x.RawMatrix()
-	parallel.For(len(s), func(i int) {
-		sum := dst.RawRowView(i)
-		clear(sum)
-		for _, edge := range s[i] {
-			linalg.Axpy(edge.Weight, from.Data[edge.To*from.Stride:][:from.Cols], sum)
-		}
-	})
-}
+// Operator returns a symmetric s in the form that the eigensolver is fastest on.
+func (s Sparse) Operator() linalg.Operator { return linalg.NewSparse(s.Dense()) }
 
 // Components numbers the connected components of a symmetric graph in the order of their first
 // nodes. An edge that is only the rounding error of weights near 1 connects nothing.

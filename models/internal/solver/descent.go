@@ -35,11 +35,9 @@ func Minimize(ctx context.Context, f Objective, geometry Geometry, w *mat.Dense,
 	if d.value, d.gradientAt, err = f(ctx, w); err != nil {
 		return nil, report, err
 	}
-	start := d.value
 	if err := report.Iterate(ctx, limit, func() (models.Stop, error) { return d.step(ctx) }); err != nil {
 		return nil, report, err
 	}
-	report.Notef("the objective fell from %.6g to %.6g", start, d.value)
 	return d.w, report, nil
 }
 

@@ -48,6 +48,16 @@ func (r *Report) Iterate(ctx context.Context, limit int, step func() (models.Sto
 	return nil
 }
 
+// Repeat calls step a set number of times, for methods that have no test of convergence.
+func (r *Report) Repeat(ctx context.Context, rounds int, step func() error) error {
+	err := r.Iterate(ctx, rounds, func() (models.Stop, error) { return Continue, step() })
+	r.Stop = AllRounds
+	return err
+}
+
+// AllRounds is why [Report.Repeat] stops.
+const AllRounds models.Stop = "set number of rounds"
+
 // Continue is what a step returns if it has no reason to stop.
 const Continue models.Stop = ""
 
