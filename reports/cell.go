@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -181,7 +182,8 @@ func (p *pairing) shortfall(absent int) (GapKind, string) {
 func (r *Report) markBest() {
 	var columns table.Index[address, *Cell]
 	for _, c := range r.Cells {
-		columns.Add(address{column: c.Column(), metric: c.Metric}, c)
+		host := cmp.Or(r.hosts[c.pairing.dataset], c.pairing.dataset)
+		columns.Add(address{column: columnName(host.Label, c.Test), metric: c.Metric}, c)
 	}
 	for _, cells := range columns.All {
 		if best, complete := bestOf(cells); complete > 1 {

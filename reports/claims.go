@@ -27,7 +27,8 @@ type Claim struct {
 	Means []float64 `json:"means,omitempty"`
 	P     []float64 `json:"p,omitempty"`
 
-	missing bool
+	// missing says that the data is, and leading that Metric is the dataset's first.
+	missing, leading bool
 }
 
 // ClaimVerdict says how far the measurements bear out a claim of order.
@@ -64,6 +65,7 @@ func (r *Report) judgeClaims() []Claim {
 					DatasetLabel: dataset.Label, Test: test, Metric: cmp.Or(claim.Metric, dataset.Metrics[0]),
 					Verdict: NotJudged, missing: dataset.Missing != "",
 				}
+				judged.leading = judged.Metric == dataset.Metrics[0]
 				r.judgeClaim(&judged, dataset)
 				claims = append(claims, judged)
 			}
@@ -151,42 +153,63 @@ func (r *Report) claimsTable() table.Table {
 		{Name: "Claim", Prose: true}, {Name: "Dataset", Prose: true}, {Name: "Scores (%)", Prose: true}, {Name: "Verdict", Prose: true},
 	}}
 	var (
-		legend  table.Index[string, string]
-		reasons table.Index[string, struct{}]
+		claims         table.Index[[2]string, Claim]
+		metrics, rules []string
 	)
 	for _, claim := range r.Claims {
 		if claim.missing {
 			continue
 		}
-		scores := table.Blank
-		if claim.Means != nil {
-			scores = table.Text(chain(claim.Means))
+		claims.Add([2]string{claim.Says, strings.Join(claim.Order, " < ")}, claim)
+		if claim.leading {
+			metrics = append(metrics, table.Metric(claim.Metric))
 		}
-		verdict := table.Cell{Text: string(claim.Verdict), Tone: claimTones[claim.Verdict]}
-		if claim.Reason != "" {
-			verdict.Text += " (" + claim.Reason + ")"
-		}
-		says := claim.Says
-		if order := strings.Join(claim.Order, " < "); order != says {
-			legend.Add(strings.TrimSuffix(says, ".")+": "+order, table.Metric(claim.Metric))
-		} else {
-			says += ", by " + table.Metric(claim.Metric)
-		}
-		t.Add(table.Text(says), table.Text(columnName(claim.DatasetLabel, claim.Test)), scores, verdict)
 		if claim.P != nil {
-			reasons.Add("Supported: every step is a significant gain. Contradicted: one is a significant loss. " + pairedRule)
+			rules = append(rules, "Supported: every step is a significant gain. Contradicted: one is a significant loss. "+pairedRule)
 		} else if claim.Verdict != NotJudged {
-			reasons.Add(untestedRule)
+			rules = append(rules, untestedRule)
 		}
 	}
-	for order, metrics := range legend.All {
-		t.Notes = append(t.Notes, table.Note{Text: order + ", by " + strings.Join(table.Distinct(metrics), " or ") + "."})
+	for name, verdicts := range claims.All {
+		// The claim's words, and under them its order, run down beside its verdicts.
+		stubs := []table.Cell{table.Text(name[0])}
+		if name[1] != name[0] {
+			stubs = append(stubs, table.Cell{Text: name[1], Tone: table.Muted})
+		}
+		for i := range max(len(stubs), len(verdicts)) {
+			row := table.Row{Cells: make([]table.Cell, len(t.Columns)), Joined: i > 0}
+			if i < len(stubs) {
+				row.Cells[0] = stubs[i]
+			}
+			if i < len(verdicts) {
+				copy(row.Cells[1:], verdicts[i].shown())
+			}
+			t.Rows = append(t.Rows, row)
+		}
 	}
-	for _, text := range reasons.Keys {
-		t.Notes = append(t.Notes, table.Note{Text: text})
+	if len(metrics) > 0 {
+		t.Title += ", by " + strings.Join(table.Distinct(metrics), " or ")
 	}
-	t.BlankRepeats(1)
+	for _, rule := range table.Distinct(rules) {
+		t.Notes = append(t.Notes, table.Note{Text: rule})
+	}
 	return t
+}
+
+// shown returns the claim's dataset, scores and verdict.
+func (c Claim) shown() []table.Cell {
+	where, scores := table.Text(columnName(c.DatasetLabel, c.Test)), table.Blank
+	verdict := table.Cell{Text: string(c.Verdict), Tone: claimTones[c.Verdict]}
+	if !c.leading {
+		where.Text += ", by " + table.Metric(c.Metric)
+	}
+	if c.Means != nil {
+		scores = table.Text(chain(c.Means))
+	}
+	if c.Reason != "" {
+		verdict.Text += " (" + c.Reason + ")"
+	}
+	return []table.Cell{where, scores, verdict}
 }
 
 // chain writes scores with the relation that holds between each and the next.

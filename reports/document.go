@@ -45,7 +45,9 @@ func (r *Report) legend(tables []table.Table, scores, verdicts string) []table.N
 		for _, row := range t.Rows {
 			compared = compared || row.Minor
 			for _, cell := range row.Cells {
-				marks[cell.Mark] = true
+				for _, mark := range cell.Mark {
+					marks[string(mark)] = true
+				}
 				measured = measured || (cell.Number != "" && cell.Tone != table.Quoted)
 			}
 		}
@@ -63,6 +65,14 @@ func (r *Report) legend(tables []table.Table, scores, verdicts string) []table.N
 	}
 	if marks[optimisticMark] {
 		notes = append(notes, table.Note{Mark: optimisticMark, Text: "Optimistic: the best of a sweep is picked with the test labels."})
+	}
+	if marks[formMark] {
+		var names []string
+		for form := range r.hosts {
+			names = append(names, form.Label)
+		}
+		slices.Sort(names)
+		notes = append(notes, table.Note{Mark: formMark, Text: "On another form of the data: " + strings.Join(names, ", ") + "."})
 	}
 	return notes
 }

@@ -80,22 +80,23 @@ func (r *Report) featured(side record.Side) [][]*Cell {
 	var featured [][]*Cell
 	for _, cells := range columns.All {
 		if len(cells) > figure.MaxSeries {
-			chosen := map[string]*Cell{}
-			for _, c := range ranked(cells) {
-				if chosen[c.Model] == nil && len(chosen) < figure.MaxSeries {
-					chosen[c.Model] = c
-				}
-			}
-			cells = slices.DeleteFunc(cells, func(c *Cell) bool { return chosen[c.Model] != c })
+			cells = champions(cells, figure.MaxSeries)
 		}
 		featured = append(featured, cells)
 	}
 	return featured
 }
 
-// ranked returns cells from the best mean to the worst.
-func ranked(cells []*Cell) []*Cell {
-	return slices.SortedStableFunc(slices.Values(cells), func(a, b *Cell) int { return cmp.Compare(Gain(b.Metric, b.Mean), Gain(a.Metric, a.Mean)) })
+// champions keeps the best cell of each of the best few models, in their order.
+func champions(cells []*Cell, most int) []*Cell {
+	bestFirst := func(a, b *Cell) int { return cmp.Compare(Gain(b.Metric, b.Mean), Gain(a.Metric, a.Mean)) }
+	chosen := map[string]*Cell{}
+	for _, c := range slices.SortedStableFunc(slices.Values(cells), bestFirst) {
+		if chosen[c.Model] == nil && len(chosen) < most {
+			chosen[c.Model] = c
+		}
+	}
+	return slices.DeleteFunc(cells, func(c *Cell) bool { return chosen[c.Model] != c })
 }
 
 // where names a cell's test set in a figure that may span a dataset's sweep, and who names its line there.

@@ -58,7 +58,11 @@ func (r *Report) dataTable() table.Table {
 		if d.Missing != "" {
 			t.Add(name, table.Blank, table.Blank, table.Blank, table.Blank, keys)
 		} else {
-			t.Add(name, count(d.Samples), count(len(d.Classes)), count(len(d.Splits)), table.Text(fmt.Sprintf("%.16s", d.Hash)), keys)
+			samples := count(d.Samples)
+			if d.Dropped > 0 {
+				samples.Text = fmt.Sprintf("(%d dropped)", d.Dropped)
+			}
+			t.Add(name, samples, count(len(d.Classes)), count(len(d.Splits)), table.Text(fmt.Sprintf("%.16s", d.Hash)), keys)
 		}
 	}
 	return shortened(t)

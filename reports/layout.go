@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 const (
 	quotedMark     = "†"
 	optimisticMark = "‡"
+	formMark       = "§"
 )
 
 // slot is a place in a table of scores.
@@ -32,32 +32,6 @@ func heading(name, test string, dataset *record.Dataset) string {
 		return columnName(name, test) + " (no data)"
 	}
 	return table.Flagged(columnName(name, test), dataset.Synthetic)
-}
-
-// rowOrder returns the labels of the run's rows, with each quoted row before the
-// first of them that follows it in the paper.
-func (r *Report) rowOrder() []string {
-	var published table.Index[string, struct{}]
-	for _, quote := range r.presentation.Published.Quotes {
-		published.Add(quote.Row)
-	}
-	ours := map[string]bool{}
-	for _, row := range r.Run.Rows {
-		ours[row.Label] = true
-	}
-	before := map[string][]string{}
-	var waiting, order []string
-	for _, label := range published.Keys {
-		if ours[label] {
-			before[label], waiting = waiting, nil
-		} else {
-			waiting = append(waiting, label)
-		}
-	}
-	for _, row := range r.Run.Rows {
-		order = append(append(order, before[row.Label]...), row.Label)
-	}
-	return append(order, waiting...)
 }
 
 // occupied reports whether a slot has something to show: a published number, or a score that is due.
@@ -78,34 +52,6 @@ func slotsOf(row string, dataset *record.Dataset) []slot {
 	return slots
 }
 
-// block is the datasets that share a table. Each holds the points of its sweep, which are the same for all.
-type block [][]*record.Dataset
-
-// blocks groups the datasets that have anything to show. Clustering stands apart from the tasks
-// that train, because few models do both.
-func (r *Report) blocks(rows []string) []block {
-	var byName table.Index[string, *record.Dataset]
-	for i := range r.Run.Datasets {
-		byName.Add(r.Run.Datasets[i].Name, &r.Run.Datasets[i])
-	}
-	var kinds table.Index[string, []*record.Dataset]
-	for _, points := range byName.All {
-		kind, used := fmt.Sprint(points[0].Task == "clustering"), false
-		for _, point := range points {
-			kind += "\n" + paramText(point.Params)
-			used = used || slices.ContainsFunc(rows, func(row string) bool { return slices.ContainsFunc(slotsOf(row, point), r.occupied) })
-		}
-		if used {
-			kinds.Add(kind, points)
-		}
-	}
-	var blocks []block
-	for _, datasets := range kinds.All {
-		blocks = append(blocks, datasets)
-	}
-	return blocks
-}
-
 // modelsDown lays scores out as GrNet's paper does. The points of a dataset's sweep become rows.
 func (r *Report) modelsDown() []table.Table {
 	var tables []table.Table
@@ -120,7 +66,7 @@ func (r *Report) modelsDown() []table.Table {
 				}
 				var slots []slot
 				for _, column := range columns {
-					slots = append(slots, slot{row, column.points[point], column.test, column.metric})
+					slots = append(slots, slot{row, r.formFor(row, column.points[point]), column.test, column.metric})
 				}
 				r.addLine(&t, stubs, slots, true)
 			}
@@ -189,14 +135,17 @@ func (r *Report) modelsAcross() []table.Table {
 	order := r.rowOrder()
 	for i := range r.Run.Datasets {
 		dataset := &r.Run.Datasets[i]
-		rows := slices.DeleteFunc(slices.Clone(order), func(row string) bool { return !slices.ContainsFunc(slotsOf(row, dataset), r.occupied) })
+		if r.hosts[dataset] != nil {
+			continue
+		}
+		rows := slices.DeleteFunc(slices.Clone(order), func(row string) bool { return !r.uses(row, r.formFor(row, dataset)) })
 		for _, test := range testsOf(dataset) {
 			t := table.Table{Title: "Scores (%) on " + heading(dataset.Label, test, dataset), Stubs: 1, Columns: table.Names(append([]string{"Metric"}, rows...)...)}
 			comparable := !dataset.Synthetic && dataset.NotComparable == ""
 			for _, metric := range dataset.Metrics {
 				slots := make([]slot, len(rows))
 				for j, row := range rows {
-					slots[j] = slot{row, dataset, test, metric}
+					slots[j] = slot{row, r.formFor(row, dataset), test, metric}
 				}
 				r.addLine(&t, []table.Cell{table.Text(table.Metric(metric))}, slots, comparable)
 			}
@@ -220,7 +169,7 @@ func (r *Report) addLine(t *table.Table, stubs []table.Cell, slots []slot, verdi
 	minor := func(name string) table.Row {
 		cells := make([]table.Cell, len(stubs)+len(slots))
 		cells[0] = table.Cell{Text: name, Tone: table.Muted}
-		return table.Row{Cells: cells, Minor: true}
+		return table.Row{Cells: cells, Joined: true, Minor: true}
 	}
 	scores, published, differences := stubs, minor("published"), minor("difference")
 	for j, s := range slots {
@@ -269,6 +218,9 @@ func (r *Report) show(s slot) (score, published, difference table.Cell) {
 		score = table.Cell{Text: string(Skipped), Tone: table.Muted}
 	default:
 		score = table.Blank
+	}
+	if r.hosts[s.dataset] != nil && score != table.Blank {
+		score.Mark += formMark
 	}
 	return score, published, difference
 }

@@ -24,9 +24,9 @@ func (r *Report) drawConfusions(g *gallery) {
 	featured := r.featured(record.PredictionsSide)
 	for _, cells := range featured {
 		if len(cells[0].pairing.dataset.Classes) > fewClasses {
-			cells = ranked(cells)[:1]
+			cells = champions(cells, 1)
 		}
-		for _, c := range share(cells, len(featured)) {
+		for _, c := range champions(cells, max(figuresPerGallery/len(featured), 1)) {
 			if !g.room() {
 				return
 			}
@@ -38,12 +38,6 @@ func (r *Report) drawConfusions(g *gallery) {
 			}
 		}
 	}
-}
-
-// share keeps the best cells of one test set, in their order, so that several sets fit a gallery.
-func share(cells []*Cell, sets int) []*Cell {
-	best := ranked(cells)[:min(len(cells), max(figuresPerGallery/sets, 1))]
-	return slices.DeleteFunc(cells, func(c *Cell) bool { return !slices.Contains(best, c) })
 }
 
 // confusion counts each pair of true and predicted class. The prediction len(classes) is an unmatched cluster.
@@ -108,7 +102,7 @@ func (c confusion) commonest() string {
 func (r *Report) drawAffinities(g *gallery) {
 	featured := r.featured(record.AffinitySide)
 	for _, cells := range featured {
-		for _, c := range share(cells, len(featured)) {
+		for _, c := range champions(cells, max(figuresPerGallery/len(featured), 1)) {
 			if !g.room() {
 				return
 			}

@@ -3,12 +3,17 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"repro/reports/internal/table"
 )
 
-// iterationLimit is the Stop of a solver that was cut short.
-const iterationLimit = "iteration limit"
+const (
+	// iterationLimit is the Stop of a solver that was cut short.
+	iterationLimit = "iteration limit"
+	// otherTask starts the reason for skipping a model that is for another task.
+	otherTask = "not a method for"
+)
 
 // Note is a remark about a row on a dataset. An empty label stands for all.
 type Note struct {
@@ -24,10 +29,6 @@ func (r *Report) remarks() []Note {
 	for _, dataset := range r.Run.Datasets {
 		if dataset.Synthetic {
 			notes = append(notes, Note{dataset.Label, "", "synthetic data, which says nothing about any real dataset", true})
-		}
-		if dataset.Dropped > 0 {
-			text := fmt.Sprintf("%s dropped by keep, leaving %d", table.Count(dataset.Dropped, "sample"), dataset.Samples)
-			notes = append(notes, Note{DatasetLabel: dataset.Label, Text: text})
 		}
 		for _, text := range dataset.Notes {
 			notes = append(notes, Note{DatasetLabel: dataset.Label, Text: text})
@@ -98,13 +99,36 @@ func (p *pairing) remarks() []Note {
 	return notes
 }
 
+// evidentSkips returns the gaps that the layout explains: a classifier is absent from the
+// tables of clustering, and the reverse, while it has scores in its own.
+func (r *Report) evidentSkips() map[Gap]bool {
+	type side struct {
+		row        string
+		clustering bool
+	}
+	scored, evident := map[side]bool{}, map[Gap]bool{}
+	for _, c := range r.Cells {
+		scored[side{c.ModelLabel, clusters(c.pairing.dataset)}] = true
+	}
+	for _, p := range r.pairings {
+		if here := clusters(p.dataset); strings.HasPrefix(p.Skipped, otherTask) && !scored[side{p.Row, here}] && scored[side{p.Row, !here}] {
+			evident[*p.gap] = true
+		}
+	}
+	return evident
+}
+
 // footnotes returns the gaps and remarks for a reader, the gravest first.
 func (r *Report) footnotes() []table.Note {
 	gaps := map[GapKind][]table.Remark{}
+	evident := r.evidentSkips()
 	for _, gap := range r.Gaps {
+		if evident[gap] {
+			continue
+		}
 		reason := gap.Reason
 		if gap.Kind == Failed {
-			reason = table.FirstLine(reason)
+			reason = table.Gist(reason)
 		}
 		gaps[gap.Kind] = append(gaps[gap.Kind], table.Remark{Dataset: gap.DatasetLabel, Model: gap.ModelLabel, Text: reason})
 	}

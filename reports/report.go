@@ -41,6 +41,9 @@ type Report struct {
 	byLabels     map[[2]string]*pairing // by row and dataset
 	cells        map[address]*Cell
 	quotes       map[address]experiments.Quote
+	// hosts maps a dataset to the one whose column it shares, and forms finds it by row and host.
+	hosts map[*record.Dataset]*record.Dataset
+	forms map[[2]string]*record.Dataset
 }
 
 // address finds a score, measured or published.
@@ -80,8 +83,9 @@ func Build(store *record.Store, run *record.Manifest) (*Report, error) {
 	for _, p := range r.pairings {
 		r.measure(p)
 	}
-	r.markBest()
 	r.Quoted = r.compare()
+	r.foldForms()
+	r.markBest()
 	r.Claims = r.judgeClaims()
 	r.Ablations = r.ablate()
 	r.Optimistic = r.optimistic()

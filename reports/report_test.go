@@ -164,6 +164,32 @@ func TestBestFollowsTheMetricAndIgnoresPartialCells(t *testing.T) {
 	}
 }
 
+func TestAnotherFormOfTheDataSharesItsColumn(t *testing.T) {
+	run := fixture.New(t)
+	run.Dataset("faces", 1)
+	run.Dataset("faces-spd", 1)
+	run.Dataset("faces-cropped", 1)
+	run.Score("GDA", "faces", 0.3)
+	run.Score("GrNet", "faces", 0.4)
+	run.Score("SPDNet", "faces-spd", 0.5)
+	run.Score("GrNet", "faces-cropped", 0.6)
+	run.Quote("accuracy", "First", "faces", 0.1)
+	run.Quote("accuracy", "GDA", "faces-cropped", 0.2)
+	run.Quote("accuracy", "Third", "faces", 0.1)
+	run.Quote("accuracy", "SPDNet", "faces-spd", 0.5)
+	want := `| Model | faces | faces-cropped |
+|---|---|---|
+| First | *10.00*† | – |
+| GDA | 30.00 | *20.00*† |
+| GrNet | 40.00 | 60.00 |
+| Third | *10.00*† | – |
+| SPDNet | **50.00**§ | – |
+`
+	if text := render(t, build(t, run), "markdown", reports.Options{}); !strings.Contains(text, want) || !strings.Contains(text, "form of the data: faces-spd.") {
+		t.Error(text)
+	}
+}
+
 func TestOtherBuildsAreFlagged(t *testing.T) {
 	run := fixture.New(t)
 	run.Dataset("walks", 2)

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"repro/experiments"
@@ -29,7 +31,9 @@ func paperScene(tb testing.TB) *fixture.Run {
 	names := []string{"STM-ExpLet", "RSR-SPDML", "DCC", "GDA", "GGDA", "PML", "VGGDeepFace", "DeepO2P", "SPDNet", "GrNet-0Block", "GrNet-1Block", "GrNet-2Blocks"}
 	for i, name := range names {
 		step, drift := 0.006*float64(i), 0.03*math.Sin(float64(i))
-		run.Quote("accuracy", name, "faces", 0.25+step)
+		if i != 6 {
+			run.Quote("accuracy", name, "faces", 0.25+step)
+		}
 		if i != 0 && i != 6 && i != 7 {
 			run.Quote("accuracy", name, "motion", 0.45+2*step, 0.015)
 		}
@@ -43,6 +47,8 @@ func paperScene(tb testing.TB) *fixture.Run {
 			run.Score(name, "pairs", 0.72+step+drift)
 		}
 	}
+	// An experiment file lists its published numbers metric by metric.
+	slices.SortStableFunc(run.Shown.Published.Quotes, func(a, b experiments.Quote) int { return strings.Compare(a.Metric, b.Metric) })
 	run.Shown.Claims = []experiments.Claim{{Says: "More blocks are better", Order: names[9:]}}
 	return run
 }
@@ -59,7 +65,7 @@ func slidesScene(tb testing.TB) *fixture.Run {
 	run.Shown.Published = experiments.Published{Source: "made-up slides", UnknownSettings: true}
 	clustering(run.Dataset("rooms", 3))
 	clustering(run.Dataset("poses", 3)).NotComparable = "these are skeletons, and the paper used video"
-	clustering(run.Dataset("crowds", 0)).Missing = "ask its authors for crowds.zip,\nand put it under --data"
+	clustering(run.Dataset("crowds", 0)).Missing = "there is nothing at crowds.zip\nDownload it with: repro data fetch crowds"
 	names := []string{"G-LRR", "MVGL", "MCGC", "SM2SC", "LCRSR", "PG-LRR", "PG-MFLRR"}
 	for i, name := range names {
 		for _, dataset := range run.Datasets {
@@ -81,15 +87,15 @@ func tasksScene(tb testing.TB) *fixture.Run {
 	run.Shown.Description = "Networks classify generated clips, and low-rank representations cluster them."
 	run.Dataset("actions", 5).Synthetic = true
 	views := clustering(run.Dataset("views", 5))
-	views.Synthetic, views.Dropped = true, 3
+	views.Synthetic, views.Dropped, views.Notes = true, 3, []string{"keep dropped 3 samples"}
 	for i, name := range []string{"GrNet-0Block", "GrNet-1Block", "GrNet-2Blocks"} {
 		run.Edit = trained
 		values := fixture.Around(0.7+0.08*float64(i), 0.02, 5, float64(i))
 		if i == 2 {
 			values[1], values[3] = fixture.Absent, fixture.Absent
 		}
-		run.Score(name, "actions", values...).Failures = map[int]string{1: "diverged in epoch 3: lower the rate\ngoroutine 1", 3: "diverged"}
-		run.Score(name, "views").Skipped = "a classifier cannot cluster"
+		run.Score(name, "actions", values...).Failures = map[int]string{1: "diverged in epoch 3: \nlower the rate\n\ngoroutine 1 [running]:", 3: "diverged"}
+		run.Score(name, "views").Skipped = "not a method for clustering"
 	}
 	for i, name := range []string{"G-LRR", "PG-LRR", "PG-MFLRR"} {
 		run.Edit = func(rec *record.Record, split int) map[record.Side]any {
@@ -98,9 +104,11 @@ func tasksScene(tb testing.TB) *fixture.Run {
 			}
 			return clustered(rec, split)
 		}
-		run.Score(name, "actions").Skipped = "a clustering method cannot classify"
+		run.Score(name, "actions").Skipped = "not a method for classification"
 		run.Score(name, "views", fixture.Around(0.6+0.1*float64(i), 0.01, 5, 0)...)
 	}
+	run.Score("GDA", "actions").Skipped = "too many samples"
+	run.Score("GDA", "views").Skipped = "not a method for clustering"
 	run.Shown.Claims = []experiments.Claim{{Says: "Views help", Order: []string{"G-LRR", "PG-LRR"}}}
 	return run
 }

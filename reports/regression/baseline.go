@@ -55,7 +55,7 @@ func NewBaseline(report *reports.Report) (*Baseline, error) {
 		case reports.NoData:
 			return nil, fmt.Errorf("no baseline from an incomplete run: get the dataset %q, or choose the others with --dataset", gap.DatasetLabel)
 		case reports.Failed, reports.Unfinished:
-			return nil, fmt.Errorf("no baseline from an incomplete run: %q on %q: %s", gap.ModelLabel, gap.DatasetLabel, table.Clean(table.FirstLine(gap.Reason)))
+			return nil, fmt.Errorf("no baseline from an incomplete run: %q on %q: %s", gap.ModelLabel, gap.DatasetLabel, table.Clean(table.Gist(gap.Reason)))
 		}
 	}
 	if len(report.Cells) == 0 {

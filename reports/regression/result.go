@@ -89,7 +89,7 @@ func (r *Result) notes() []table.Note {
 			if slices.Contains([]Status{DataChanged, SplitsChanged, NoData}, f.Status) {
 				whole.Model = ""
 			}
-			whole.Text = table.FirstLine(f.Detail)
+			whole.Text = table.Gist(f.Detail)
 			failures = append(failures, whole)
 		}
 		if remark.Text = strings.Join(f.Options, "; "); remark.Text != "" {
@@ -111,7 +111,7 @@ func (f Finding) summary() string {
 			table.Percent(p.Before), table.Percent(p.After), table.Signed(p.Difference), table.Count(p.Splits, "split")))
 	}
 	if f.Detail != "" {
-		parts = append(parts, table.FirstLine(f.Detail))
+		parts = append(parts, table.Gist(f.Detail))
 	}
 	return table.Clean(strings.Join(append(parts, f.Options...), "; "))
 }

@@ -3,8 +3,6 @@ package figure
 
 import (
 	"image/color"
-	"io"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -12,8 +10,6 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"repro/reports/internal/table"
 )
@@ -77,34 +73,6 @@ func Stack(title string, figures []Figure) Figure {
 		}
 	}
 	return stack
-}
-
-// svgRepairs gives vgsvg's output a font that every system has, and sharp, rightly typed
-// images. Its patterns hold characters that are escaped in text.
-var svgRepairs = strings.NewReplacer(
-	`style="font-family:Liberation Sans;`, `style="font-family:Liberation Sans,Arial,sans-serif;`,
-	`href="data:image/jpg;`, `href="data:image/png;`,
-	`<image `, `<image preserveAspectRatio="none" style="image-rendering:pixelated" `,
-)
-
-// SVG writes the figure as a self-contained SVG file.
-func (f Figure) SVG(w io.Writer) error {
-	canvas := vgsvg.New(f.width, f.height)
-	f.draw(draw.New(canvas))
-	var svg strings.Builder
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return err
-	}
-	_, err := svgRepairs.WriteString(w, svg.String())
-	return err
-}
-
-// PDF writes the figure as one page with its font embedded.
-func (f Figure) PDF(w io.Writer) error {
-	canvas := pdfCanvas{vgpdf.New(f.width, f.height)}
-	f.draw(draw.New(canvas))
-	_, err := canvas.WriteTo(w)
-	return err
 }
 
 func textStyle(size vg.Length) text.Style {

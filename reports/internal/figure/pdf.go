@@ -2,6 +2,7 @@ package figure
 
 import (
 	"image"
+	"io"
 	"strings"
 	"unicode"
 
@@ -9,8 +10,17 @@ import (
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgpdf"
 )
+
+// PDF writes the figure as one page with its font embedded.
+func (f Figure) PDF(w io.Writer) error {
+	canvas := pdfCanvas{vgpdf.New(f.width, f.height)}
+	f.draw(draw.New(canvas))
+	_, err := canvas.WriteTo(w)
+	return err
+}
 
 // pdfCanvas makes up for two faults of vgpdf.
 type pdfCanvas struct{ *vgpdf.Canvas }

@@ -75,7 +75,8 @@ func (t Table) fit(widths []int, limit int) []panel {
 		}
 		for _, row := range t.Rows {
 			if !row.Minor || slices.ContainsFunc(row.Cells[from:to], func(c Cell) bool { return c.String() != "" }) {
-				part.Rows = append(part.Rows, Row{slices.Concat(row.Cells[:t.Stubs], row.Cells[from:to]), row.Minor})
+				row.Cells = slices.Concat(row.Cells[:t.Stubs], row.Cells[from:to])
+				part.Rows = append(part.Rows, row)
 			}
 		}
 		if to == len(t.Columns) {

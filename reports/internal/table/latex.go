@@ -53,13 +53,13 @@ func (d Document) LaTeX(w io.Writer) error {
 	return err
 }
 
-// pages cuts a long panel into parts that each fit a page, never above a minor row.
+// pages cuts a long panel into parts that each fit a page, between joined rows only if it must.
 func (p panel) pages() []panel {
 	var pages []panel
 	title, notes := p.Title, p.Notes
 	for rows := p.Rows; len(rows) > 0; p.Title = strings.TrimSuffix(title, ", continued") + ", continued" {
 		end, lines := 0, 0
-		for ; end < len(rows) && (lines < latexLines-4 || rows[end].Minor); end++ {
+		for ; end < len(rows) && (lines < latexLines-4 || rows[end].Joined && lines < latexLines); end++ {
 			lines += p.height(rows[end])
 		}
 		p.Rows, p.Notes, rows = rows[:end], nil, rows[end:]
@@ -122,17 +122,17 @@ func (p panel) latex(out *strings.Builder) {
 		wraps[j] = p.wraps(j)
 	}
 	for i, row := range p.Rows {
-		if i > 0 && p.Rows[i-1].Minor && !row.Minor {
+		if i > 0 && p.Rows[i-1].Joined && !row.Joined {
 			out.WriteString("\\addlinespace[2pt]\n")
 		}
 		cells := make([]string, len(row.Cells))
 		for j, cell := range row.Cells {
-			if cells[j] = cell.latex(numberWidths[j]); wraps[j] {
+			if cells[j] = cell.latex(numberWidths[j]); j == 0 && row.Joined && cells[j] != "" {
+				cells[j] = `\quad ` + cells[j]
+			}
+			if wraps[j] {
 				cells[j] = `\rightskip=0pt plus 1fil\relax ` + cells[j]
 			}
-		}
-		if row.Minor {
-			cells[0] = `\quad ` + cells[0]
 		}
 		out.WriteString(strings.Join(cells, " & ") + " \\\\\n")
 	}
@@ -193,7 +193,11 @@ func latexMark(mark string) string {
 func latexNotes(out *strings.Builder, notes []Note) {
 	out.WriteString("{\\footnotesize\\raggedright\n")
 	for _, note := range notes {
-		out.WriteString(latexMark(note.Mark) + latexText(note.Text) + "\\par\n")
+		start := latexMark(note.Mark)
+		for _, line := range note.Lines() {
+			out.WriteString(start + latexText(line) + "\\par\n")
+			start = `\quad `
+		}
 	}
 	out.WriteString("}\n")
 }

@@ -60,7 +60,7 @@ func (t Table) markdown(out *strings.Builder) {
 				text = "**" + text + "**"
 			case cell.Tone == Quoted:
 				text = "*" + text + "*"
-			case j == 0 && row.Minor:
+			case j == 0 && row.Joined:
 				text = "&emsp;*" + text + "*"
 			}
 			out.WriteString("| " + text + cell.Mark + " ")
@@ -74,6 +74,11 @@ func markdownNotes(out *strings.Builder, notes []Note) {
 		out.WriteString("\n")
 	}
 	for _, note := range notes {
-		out.WriteString("- " + markdownLine(note.Mark+" "+note.Text) + "\n")
+		start := strings.TrimSpace("- "+note.Mark) + " "
+		for _, line := range note.Lines() {
+			out.WriteString(start + markdownLine(line))
+			start = "\\\n  "
+		}
+		out.WriteString("\n")
 	}
 }

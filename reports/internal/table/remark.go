@@ -31,7 +31,7 @@ func Merge(lead string, remarks []Remark, tone Tone) []Note {
 			if len(notes) == notesShown || (tone == Plain && same[0].Model != "" && said[subject] > asidesShown) {
 				hidden++
 			} else {
-				notes = append(notes, Note{Text: lead + subject + ": " + Sentence(text), Tone: tone})
+				notes = append(notes, Note{Text: lead + Clean(subject) + ": " + Sentence(text), Tone: tone})
 			}
 		}
 	}
@@ -60,13 +60,23 @@ func subjects(remarks []Remark) []string {
 	return names
 }
 
-// Sentence ends text with one full stop.
+// Sentence ends text with one full stop, unless it has several lines, which may end in a command.
 func Sentence(text string) string {
-	return strings.TrimSuffix(cmp.Or(strings.TrimSpace(text), "no reason given"), ".") + "."
+	text = cmp.Or(strings.TrimSpace(text), "no reason given")
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.TrimSuffix(text, ".") + "."
 }
 
-// FirstLine returns the start of an error, without the stack or the program's output that may follow.
-func FirstLine(message string) string {
-	line, _, _ := strings.Cut(fmt.Sprintf("%.500s", message), "\n")
-	return line
+// Gist returns an error on one line, without its stack, and without its middle if it is long:
+// the cause comes first, and a program's last words come last.
+func Gist(message string) string {
+	const head, tail = 200, 250
+	message, _, _ = strings.Cut(message, "\ngoroutine ")
+	runes := []rune(strings.Join(strings.Fields(message), " "))
+	if len(runes) > head+tail {
+		return string(runes[:head]) + " … " + string(runes[len(runes)-tail:])
+	}
+	return string(runes)
 }

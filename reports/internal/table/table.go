@@ -5,6 +5,7 @@ package table
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Document is a heading, some tables, and the notes that concern them all.
@@ -32,9 +33,12 @@ type Column struct {
 	Prose bool
 }
 
-// Row has a cell for each column. A Minor row adds detail to the one above, and stays with it.
+// Row has a cell for each column.
 type Row struct {
 	Cells []Cell
+	// Joined keeps the row with the one above, and indents its first cell.
+	Joined bool
+	// Minor is for a joined row that only adds detail. A panel drops it if it is empty there.
 	Minor bool
 }
 
@@ -49,6 +53,11 @@ type Cell struct {
 type Note struct {
 	Mark, Text string
 	Tone       Tone
+}
+
+// Lines returns the note's lines, of which instructions have several.
+func (n Note) Lines() []string {
+	return strings.FieldsFunc(n.Text, func(r rune) bool { return r == '\n' })
 }
 
 // Tone says how text is coloured. It never carries what the words do not.

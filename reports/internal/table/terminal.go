@@ -17,6 +17,8 @@ const (
 	usualWidth = 100
 	// boldMark stands for bold type where there is no colour.
 	boldMark = "*"
+	indent   = "  "
+	reset    = "\x1b[0m"
 )
 
 var toneCodes = map[Tone]string{Muted: "2", Quoted: "3", Good: "32", Warn: "33", Bad: "31"}
@@ -56,21 +58,25 @@ func (out *terminal) paint(text string, tone Tone, bold bool) string {
 	if !out.color || code == "" || text == "" {
 		return text
 	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
+	return "\x1b[" + code + "m" + text + reset
 }
 
 // paragraph writes wrapped text that hangs from a mark.
 func (out *terminal) paragraph(mark, text string, tone Tone, bold bool) {
-	indent := strings.Repeat(" ", twwidth.Width(mark))
-	for _, line := range wrap(Clean(text), min(out.width, usualWidth)-len(indent)) {
+	hang := strings.Repeat(" ", twwidth.Width(mark))
+	for _, line := range wrap(Clean(text), min(out.width, usualWidth)-len(hang)) {
 		out.WriteString(out.paint(mark+line, tone, bold) + "\n")
-		mark = indent
+		mark = hang
 	}
 }
 
 func (out *terminal) notes(notes []Note) {
 	for _, note := range notes {
-		out.paragraph(cmp.Or(note.Mark, "·")+" ", note.Text, cmp.Or(note.Tone, Muted), false)
+		mark := cmp.Or(note.Mark, "·")
+		for _, line := range note.Lines() {
+			out.paragraph(mark+" ", line, cmp.Or(note.Tone, Muted), false)
+			mark = " "
+		}
 	}
 }
 
@@ -87,13 +93,21 @@ func wrap(text string, width int) []string {
 	return lines
 }
 
-// breakWords puts spaces into the words that are wider than a column.
-func breakWords(text string, width int) string {
+// wrapCell is wrap for a column, which must also break long words.
+func wrapCell(text string, width int, indented bool) []string {
+	margin := ""
+	if indented {
+		margin, width = indent, width-len(indent)
+	}
 	words := strings.Fields(text)
 	for i, word := range words {
 		words[i] = runewidth.Wrap(word, width)
 	}
-	return strings.Join(words, " ")
+	lines := wrap(strings.Join(words, " "), width)
+	for i := range lines {
+		lines[i] = margin + lines[i]
+	}
+	return lines
 }
 
 // spelled returns the table with the whole text of each cell in its Text, and each column's width.
@@ -107,8 +121,8 @@ func (out *terminal) spelled(t Table, plusMinus string) (Table, []int) {
 			switch {
 			case cell.Number != "":
 				text = strings.Repeat(" ", numberWidths[j]-len([]rune(cell.Number))) + strings.Replace(text, " ± ", plusMinus, 1)
-			case j == 0 && row.Minor:
-				text = "  " + text
+			case j == 0 && row.Joined && text != "":
+				text = indent + text
 			}
 			if cell.Bold && !out.color {
 				text += boldMark
@@ -160,7 +174,7 @@ func (out *terminal) grid(p panel) error {
 		for j, cell := range row.Cells {
 			lines := []string{cell.Text}
 			if p.Columns[j].Prose && twwidth.Width(cell.Text) > p.widths[j] {
-				lines = wrap(breakWords(cell.Text, p.widths[j]), p.widths[j])
+				lines = wrapCell(cell.Text, p.widths[j], j == 0 && row.Joined)
 			}
 			for k, line := range lines {
 				lines[k] = out.paint(line, cell.Tone, cell.Bold)
@@ -175,9 +189,9 @@ func (out *terminal) grid(p panel) error {
 		return err
 	}
 	for line := range strings.Lines(text.String()) {
-		line = strings.TrimRight(line, " \n")
+		// tablewriter pads the last column too, and resets the colour again after that.
+		line = strings.TrimRight(strings.TrimSuffix(line, " "+reset+"\n"), " \n")
 		if strings.Trim(line, "─") == "" {
-			// The last column's padding is not part of the table.
 			line = out.paint(strings.Replace(line, "─", "", gap), Muted, false)
 		}
 		out.WriteString(line + "\n")
