@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"repro/internal/atomicfile"
+	"repro/internal/formats/npy"
+	"repro/internal/linalg"
+	"repro/internal/seed"
+)
+
+// points describes synthetic subspaces, made as bench/peers/lrr_numpy.py makes them: a centre for each class, plus noise.
+type points struct {
+	samples, views, features, order, classes int
+}
+
+func gaussian(rng *rand.Rand, rows, cols int) *mat.Dense {
+	m := mat.NewDense(rows, cols, nil)
+	m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
+	return m
+}
+
+// write saves the points, and returns the dataset keys that read them as frames.
+func (p points) write(h *harness) string {
+	return "path: points.npz, " + p.save(h.path("points.npz"))
+}
+
+// save returns those keys without the path.
+func (p points) save(path string) string {
+	rng := seed.Rand(1)
+	centres := make([]*mat.Dense, p.classes*p.views)
+	for i := range centres {
+		centres[i] = gaussian(rng, p.features, p.order)
+	}
+	labels := make([]int, p.samples)
+	for i := range labels {
+		labels[i] = i % p.classes
+	}
+	bases := func(yield func([]float64) bool) {
+		for i := range p.samples * p.views {
+			noisy := gaussian(rng, p.features, p.order)
+			noisy.Scale(3, noisy)
+			noisy.Add(noisy, centres[i%len(centres)])
+			if basis, _ := linalg.QR(noisy); !yield(basis.RawMatrix().Data) {
+				return
+			}
+		}
+	}
+	check(atomicfile.Write(path, func(w io.Writer) error {
+		archive := npy.NewArchive(w)
+		return errors.Join(
+			archive.Add("x", npy.FloatBlocks([]int{p.samples, p.views, p.features, p.order}, bases)),
+			archive.Add("y", npy.Ints([]int{p.samples}, labels)),
+			archive.Close())
+	}))
+	return fmt.Sprintf("variable: x, labels: y, axes: [sample, view, feature, frame], subspace: {order: %d}", p.order)
+}
