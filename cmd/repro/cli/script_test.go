@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"repro/cmd/repro/cli"
+	"repro/datasets/datasettest"
 )
 
 // TestMain puts the test binary on PATH as repro.
@@ -41,11 +41,15 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// clips writes DIR/{label}/{subject}.csv for two labels and six subjects. Each label moves its own columns.
+// clips writes sample data: clips DIR
 func clips(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(datasettest.Save(ts.MkAbs(args[0]), clipFiles()))
+}
+
+// clipFiles returns {label}/{subject}.csv for two labels and six subjects. Each label moves its own columns.
+func clipFiles() map[string][]byte {
+	files := map[string][]byte{}
 	for offset, label := range []string{"run", "walk"} {
-		dir := filepath.Join(ts.MkAbs(args[0]), label)
-		ts.Check(os.MkdirAll(dir, 0o777))
 		for subject := range 6 {
 			var text []byte
 			for frame := range 10 {
@@ -57,9 +61,10 @@ func clips(ts *testscript.TestScript, _ bool, args []string) {
 					text = fmt.Appendf(text, "%02d%c", value, ",\n"[column/7])
 				}
 			}
-			ts.Check(os.WriteFile(filepath.Join(dir, fmt.Sprintf("s%d.csv", subject)), text, 0o666))
+			files[fmt.Sprintf("%s/s%d.csv", label, subject)] = text
 		}
 	}
+	return files
 }
 
 // replace changes the first match in a file and keeps its modification time: replace FILE OLD NEW
