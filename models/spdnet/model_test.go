@@ -35,7 +35,7 @@ func TestDefaultDims(t *testing.T) {
 
 // cosines trains a model on matrices times a factor, and matches them.
 func cosines(t *testing.T, m models.Classifier, factor float64) *mat.Dense {
-	samples, labels := scatters(m.Accepts()[0], 1, 14, 35, 8, 3)
+	samples, labels := scatters(m.Accepts()[0], 14, 35, 8, 3)
 	for _, x := range samples.Views[0].Items {
 		x.Scale(factor, x)
 	}
@@ -64,7 +64,7 @@ func TestNeitherUnitsNorCoresMatter(t *testing.T) {
 }
 
 func TestLogarithmOfASingularMoment(t *testing.T) {
-	samples, _ := scatters(models.Moment, 1, 1, 9, 4, 1)
+	samples, _ := scatters(models.Moment, 1, 9, 4, 1)
 	x := samples.Views[0].Items[0]
 	got, err := logarithm(x, 0.01)
 	must(t, err)
@@ -77,7 +77,7 @@ func TestLogarithmOfASingularMoment(t *testing.T) {
 
 func TestARunTakesEachLogarithmOnce(t *testing.T) {
 	ctx := memo.With(t.Context(), 1<<20)
-	samples, _ := scatters(models.Moment, 1, 3, 9, 4, 1)
+	samples, _ := scatters(models.Moment, 3, 9, 4, 1)
 	samples.Views[0].Key = "all"
 	all, err := logarithms(ctx, models.OneView{}, samples, 1e-3)
 	must(t, err)
@@ -103,7 +103,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		"sample 3 is not a symmetric": func(_ *Model, x []*mat.Dense) { x[2].Scale(-1, linalg.Identity(9)) },
 	} {
 		m := New()
-		samples, labels := scatters(models.Covariance, 1, 6, 9, 4, 2)
+		samples, labels := scatters(models.Covariance, 6, 9, 4, 2)
 		spoil(m, samples.Views[0].Items)
 		if _, err := m.Fit(t.Context(), models.Env{}, samples, labels, 2); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("error %v, want one with %q", err, want)

@@ -31,8 +31,8 @@ func normal(rng *rand.Rand, rows, cols int) *mat.Dense {
 }
 
 // scatters draws matrices FᵀF of so many frames, in which each class has its own loud feature.
-func scatters(form models.Form, draw uint64, n, dim, frames, classes int) (models.Samples, []int) {
-	rng := seed.Rand(draw)
+func scatters(form models.Form, n, dim, frames, classes int) (models.Samples, []int) {
+	rng := seed.Rand(1)
 	items, labels := make([]*mat.Dense, n), make([]int, n)
 	for i := range n {
 		labels[i] = i % classes
@@ -54,11 +54,11 @@ type fixture struct {
 
 func newFixture(tb testing.TB, m *Model, n, dim, frames, classes int) fixture {
 	tb.Helper()
-	samples, labels := scatters(models.Covariance, 1, n, dim, frames, classes)
+	samples, labels := scatters(models.Covariance, n, dim, frames, classes)
 	network, err := m.newNetwork(models.Env{}, samples.Shape(classes))
 	must(tb, err)
 	f := fixture{new(pass), sgd.NewHead(models.Env{}, network.features(), classes), labels, seed.Rand(1).Perm(n)}
-	must(tb, f.pass.open(tb.Context(), network, samples))
+	must(tb, f.open(tb.Context(), network, samples))
 	return f
 }
 

@@ -1,5 +1,7 @@
 package lanes
 
+import "slices"
+
 // The kernels in plain Go, for processors that have no assembly version.
 
 func mulGo(c, a, b *Matrix, add bool) {
@@ -48,7 +50,7 @@ func scaleGo(y []Vec, factor *Vec, x []Vec) {
 
 // rotateGo applies turns[i] to rows i and i+1 of m, from the last turn to the first.
 func rotateGo(m *Matrix, turns []turn) {
-	for i := len(turns) - 1; i >= 0; i-- {
+	for i := range slices.Backward(turns) {
 		upper, lower, t := m.Row(i), m.Row(i+1), &turns[i]
 		for j := range upper {
 			for l := range Width {
