@@ -28,7 +28,7 @@ func (s *singular) forward(input lanes.Matrix, order int, w *singularScratch) la
 	s.values.Resize(1, n)
 	s.weights.Resize(order, n)
 	s.leading.Resize(order, input.Cols)
-	lanes.Gram(s.vectors, input)
+	lanes.MulMirrored(s.vectors, input, input.T())
 	values := s.values.Row(0)
 	w.eigen.Decompose(s.vectors, values)
 	for i := range order {

@@ -33,7 +33,7 @@ func (b *biMap) resize(samples int) {
 func (b *biMap) forward(s int, x sgd.Matrix, scale, ridge float64) {
 	k, d := b.w.Rows, b.w.Cols
 	half := sgd.Matrix{Rows: d, Cols: k, Stride: b.halves.Cols, Data: b.halves.Data[s*k:]}
-	for i := range d {
+	for i := 0; i < d && ridge != 0; i++ {
 		row := half.Data[i*half.Stride:][:k]
 		for j := range row {
 			row[j] = b.w.Data[j*d+i]
@@ -162,7 +162,7 @@ func (b *spectralBackward) Do(group int) {
 	w.a.Resize(n, n)
 	w.b.Resize(n, n)
 	lanes.GroupOf(l.gradient.Data, l.gradient.Cols, group).MulSymmetric(w.a, s.vectors, &w.strip)
-	lanes.Mul(w.b, w.a, s.vectors.T())
+	lanes.MulMirrored(w.b, w.a, s.vectors.T())
 	values, mapped := s.values.Row(0), s.values.Row(1)
 	for i := range n {
 		row := w.b.Row(i)[:i+1]
@@ -175,7 +175,7 @@ func (b *spectralBackward) Do(group int) {
 		}
 	}
 	lanes.Mul(w.a, w.b, s.vectors)
-	lanes.Mul(w.b, s.vectors.T(), w.a)
+	lanes.MulMirrored(w.b, s.vectors.T(), w.a)
 	for lane := range min(lanes.Width, l.outputs.Cols-group*lanes.Width) {
 		x := l.input(group, lane)
 		for i := range n {

@@ -42,8 +42,8 @@ func Packed(n int) int { return n * (n + 1) / 2 }
 // StoreProduct stores aᵀb, which must be symmetric, in packed form.
 func (g Group) StoreProduct(a, b Matrix, scratch *Matrix) {
 	n := a.Cols
-	for top := 0; top < n; top += strip {
-		rows := min(strip, n-top)
+	for top := 0; top < n; top += bandOf(n) {
+		rows := min(bandOf(n), n-top)
 		scratch.Resize(rows, n-top)
 		Mul(scratch.T(), b.Slice(0, top, b.Rows, n-top).T(), a.Slice(0, top, a.Rows, rows))
 		for i := range rows {
@@ -58,7 +58,7 @@ func (g Group) StoreProduct(a, b Matrix, scratch *Matrix) {
 func (g Group) MulSymmetric(c, a Matrix, scratch *Matrix) {
 	n := a.Cols
 	// 2S = U + Uᵀ for the upper triangular U that is loaded here, a band of rows at a time.
-	const band = 2 * strip
+	band := max(2*strip, bandOf(n))
 	for top := 0; top < n; top += band {
 		rows := min(band, n-top)
 		scratch.Resize(rows, n-top)

@@ -119,15 +119,19 @@ func (e *Eigen) accumulate(a Matrix) {
 	for i := range n {
 		*e.vectors.At(i, i) = All(1)
 	}
-	for k := n - 2; k >= 0; k-- {
-		v := a.Row(k)[k+1:]
-		scaled := e.pair.Row(0)[:len(v)]
-		Scale(scaled, *e.bands.At(2, k), v)
-		for i := k + 1; i < n; i++ {
-			var along Vec
-			row := e.vectors.Row(i)[k+1 : n]
-			dot(&along, v, row)
-			subtract(row, &along, scaled)
+	const cachedRows = 16 // that take all their reflectors together
+	for top := 0; top < n; top += cachedRows {
+		end := min(top+cachedRows, n)
+		for k := end - 2; k >= 0; k-- {
+			v := a.Row(k)[k+1:]
+			scaled := e.pair.Row(0)[:len(v)]
+			Scale(scaled, *e.bands.At(2, k), v)
+			for i := max(top, k+1); i < end; i++ {
+				var along Vec
+				row := e.vectors.Row(i)[k+1 : n]
+				dot(&along, v, row)
+				subtract(row, &along, scaled)
+			}
 		}
 	}
 }

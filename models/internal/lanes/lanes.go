@@ -85,12 +85,16 @@ func multiply(c, a, b *Matrix, add bool) {
 	}
 }
 
-// Gram sets c = a·aᵀ, for about half the work of [Mul].
-func Gram(c, a Matrix) {
+// bandOf returns how many rows or columns of a triangle of size n to take at once.
+// A wider band wastes more work on the diagonal, and reads the other factor less often.
+func bandOf(n int) int { return strip * (1 + n/block) }
+
+// MulMirrored is [Mul] for a product that is symmetric, with about half the work.
+func MulMirrored(c, a, b Matrix) {
 	n := a.Rows
-	for top := 0; top < n; top += strip {
-		cols := min(strip, n-top)
-		Mul(c.Slice(top, top, n-top, cols), a.Slice(top, 0, n-top, a.Cols), a.Slice(top, 0, cols, a.Cols).T())
+	for top := 0; top < n; top += bandOf(n) {
+		cols := min(bandOf(n), n-top)
+		Mul(c.Slice(top, top, n-top, cols), a.Slice(top, 0, n-top, a.Cols), b.Slice(0, top, b.Rows, cols))
 	}
 	for i := range n {
 		for j, value := range c.Row(i)[:i] {

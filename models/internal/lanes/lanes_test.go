@@ -127,7 +127,7 @@ func TestKernelsEqualThePortableOnes(t *testing.T) {
 
 func TestPackedProducts(t *testing.T) {
 	rng := seed.Rand(3)
-	for _, n := range []int{1, 4, 5, 6, 13} {
+	for _, n := range []int{1, 4, 5, 6, 13, 2*block + 3} {
 		const samples = 7
 		a, c, batch := random(rng, 3, n), random(rng, 3, n), make([]float64, Packed(n)*samples)
 		group := GroupOf(batch, samples, 1)
@@ -135,7 +135,7 @@ func TestPackedProducts(t *testing.T) {
 		group.MulSymmetric(c, a, new(Matrix))
 		for lane := range samples - Width {
 			product, packed := linalg.Gram(a.lane(lane)), mat.Col(nil, Width+lane, mat.NewDense(Packed(n), samples, batch))
-			if got, want := floats.Norm(packed, 2), mat.Norm(product, 2); math.Abs(got-want) > 1e-12 {
+			if got, want := floats.Norm(packed, 2), mat.Norm(product, 2); math.Abs(got-want) > 1e-12*want {
 				t.Errorf("packed norm %g, want %g", got, want)
 			}
 			product.Scale(2, product)
@@ -171,7 +171,8 @@ func TestEigenAgainstGonum(t *testing.T) {
 	for _, n := range []int{1, 2, 3, 17, 5, 40, 90} {
 		var a Matrix
 		a.Resize(n, n)
-		Gram(a, random(rng, n, n))
+		factor := random(rng, n, n)
+		MulMirrored(a, factor, factor.T())
 		projection := linalg.Gram(linalg.RandomOrthonormal(rng, n, (n+1)/2).T())
 		a.setLane(1, projection)
 		graded := a.lane(2)
