@@ -14,6 +14,7 @@ const (
 	MaxNameBytes = 1 << 26 // bytes in all names of variables and fields, and in HDF5 strings
 	MaxDepth     = 64      // values inside values, and axes of one array
 	MaxPixels    = 1 << 25 // pixels in one image or video frame
+	MaxSide      = 1 << 16 // pixels on one side, which bounds the work of resizing
 
 	// A sparse matrix is made dense, so its zeros cost memory that the file did not pay for.
 	// It may have ZerosPerEntry for each number that it stores, and a file gets FreeZeros more.

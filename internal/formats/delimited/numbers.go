@@ -42,15 +42,16 @@ func isNumericComment(line string) bool {
 // tail keeps the last few lines that hold digits, which are data whatever precedes them.
 func (d document) tail() document {
 	const rows = 3
-	start := len(d.text)
-	for found := 0; found < rows && start > 0; {
-		end := start - 1
-		start = strings.LastIndexByte(d.text[:end], '\n') + 1
-		if line := d.text[start : end+1]; strings.ContainsAny(line, "0123456789") && !d.isComment(strings.TrimSpace(line)) {
-			found++
+	var lines []string
+	for end := len(d.text); end > 0 && len(lines) < rows; {
+		start := strings.LastIndexByte(d.text[:end], '\n') + 1
+		if line := d.text[start:end]; strings.ContainsAny(line, "0123456789") && !d.isComment(strings.TrimSpace(line)) {
+			lines = append(lines, line)
 		}
+		end = start - 1
 	}
-	d.text = d.text[start:]
+	slices.Reverse(lines)
+	d.text = strings.Join(lines, "\n")
 	return d
 }
 

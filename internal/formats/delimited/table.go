@@ -96,17 +96,22 @@ func usualWidth(rows []Row) (width, rowCount int) {
 	return width, rowCount
 }
 
-// tableScore counts the first rows that a separator splits into the same number of cells.
+// tableScore is high for a separator that splits the first rows into the same number of cells.
 func tableScore(s *scanner) int {
 	const sample = 100
 	var rows []Row
+	withQuotes := 0
 	for len(rows) < sample && s.next() {
 		rows = append(rows, Row{s.line, slices.Clone(s.cells)})
+		if slices.ContainsFunc(s.cells, func(cell string) bool { return strings.Contains(cell, `"`) }) {
+			withQuotes++
+		}
 	}
 	width, agreeing := usualWidth(rows)
 	// Spaces are common inside names and titles, so they separate only if every row agrees.
 	if width < 2 || s.separator == ' ' && (agreeing < len(rows) || strings.ContainsAny(strings.Join(rows[0].Cells, ""), ",;|")) {
 		return 0
 	}
-	return agreeing
+	// A wrong separator leaves the quotes of quoted cells in place.
+	return 2*agreeing - min(withQuotes, agreeing)
 }

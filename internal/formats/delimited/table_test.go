@@ -32,10 +32,11 @@ func TestReadTable(t *testing.T) {
 	}
 }
 
-func TestSpacesSeparateOnlyIfEveryRowAgrees(t *testing.T) {
+func TestChoiceOfSeparator(t *testing.T) {
 	for file, want := range map[string]string{
-		"file label\n\"a b\"  walk\n": `{[file label] [{2 [a b walk]}]}`,
-		"file\na b\nc d\n":            `{[file] [{2 [a b]} {3 [c d]}]}`,
+		"file label\n\"a b\"  walk\n":   `{[file label] [{2 [a b walk]}]}`,
+		"file\tlabel\na;a\t\"a\n;a\"\n": "{[file label] [{2 [a;a a\n;a]}]}",
+		"file\na b\nc d\n":              `{[file] [{2 [a b]} {3 [c d]}]}`,
 	} {
 		if got := fmt.Sprint(formattest.Must(t, delimited.ReadTable, []byte(file))); got != want {
 			t.Errorf("%q gives %s", file, got)

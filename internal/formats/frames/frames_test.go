@@ -139,7 +139,7 @@ func TestRefusals(t *testing.T) {
 	flipped := formattest.Fixture(t, "rgb.png")
 	flipped[100]++
 	for file, want := range map[string]string{
-		"GIF89a": "not a PNG", "P2 1 1 15 16": "outside the levels", "P1 1 1 2": "outside the levels", "P5 1 1 0\n\x00": "largest level",
+		"GIF89a": "not a PNG", "P4 1 70000 ": "on a side", "P2 1 1 15 16": "outside the levels", "P1 1 1 2": "outside the levels", "P5 1 1 0\n\x00": "largest level",
 		"P5 2 2 255\nabc": "cut short", "P2 0 1 255 ": "empty", "P2 1 x": "where a number", string(flipped): "damaged",
 	} {
 		formattest.Refused(t, decode, []byte(file), want)

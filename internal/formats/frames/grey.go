@@ -25,8 +25,9 @@ func checkSize(width, height, bitsPerPixel int, bits int64) error {
 	switch {
 	case width <= 0 || height <= 0:
 		return fmt.Errorf("the image is %d×%d pixels, so it is empty or damaged", width, height)
-	case width > array.MaxPixels/height:
-		return fmt.Errorf("an image of %d×%d is %w of %d pixels; scale it down", width, height, array.ErrLimit, array.MaxPixels)
+	case width > array.MaxPixels/height || max(width, height) > array.MaxSide:
+		return fmt.Errorf("an image of %d×%d is %w of %d pixels, or %d on a side; scale it down",
+			width, height, array.ErrLimit, array.MaxPixels, array.MaxSide)
 	case int64(width*height)*int64(bitsPerPixel) > bits:
 		return fmt.Errorf("the file is too short for an image of %d×%d; it is cut short or damaged", width, height)
 	}
