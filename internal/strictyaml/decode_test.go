@@ -141,6 +141,10 @@ func TestCheckAppliesTagsToGoValues(t *testing.T) {
 	if err := Check(&o); err == nil || err.Error() != "rate: must be above 0, not -1" {
 		t.Errorf("got %v", err)
 	}
+	o.Update = "Frozen"
+	if err := Check(&o); err == nil || err.Error() != `update: unknown value "Frozen"; did you mean "frozen"?` {
+		t.Errorf("got %v", err)
+	}
 }
 
 func FuzzDecode(f *testing.F) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -113,10 +114,18 @@ func checkBounds(number float64, tag reflect.StructTag) error {
 }
 
 // Check applies the enum and bound tags, and Validate, to a struct that was filled in by Go code.
+// Unlike a file, it must spell enum values exactly, since nothing corrects them.
 func Check(target any) error {
+	structure := reflect.Indirect(reflect.ValueOf(target))
+	for _, f := range fieldsOf(structure) {
+		choices, ok := f.tag.Lookup("enum")
+		if valid := strings.Split(choices, ","); ok && f.value.Kind() == reflect.String && !f.value.IsZero() && !slices.Contains(valid, f.value.String()) {
+			return Under(f.key, Unknown("value", f.value.String(), valid))
+		}
+	}
 	var node yaml.Node
 	if err := node.Encode(Plain(target)); err != nil {
 		return err
 	}
-	return Decode(&node, reflect.New(reflect.Indirect(reflect.ValueOf(target)).Type()).Interface())
+	return Decode(&node, reflect.New(structure.Type()).Interface())
 }
