@@ -66,6 +66,8 @@ func act(behaviour string, args []string, folder string) {
 		fmt.Fprintln(os.Stderr, folder)
 		fmt.Fprintln(os.Stderr, must(npy.ReadNPZ(read("train.npz"))).Names, test.Names, test.Items[0].Shape, task.Views, task.Params, args)
 		write(make([]float64, n), n, 1)
+	case "threads":
+		fmt.Fprint(os.Stderr, "threads: ", os.Getenv("OMP_NUM_THREADS"), ".")
 	case "constant":
 		value := map[string]float64{"3": 3, "-1": -1, "half": 0.5, "nan": math.NaN()}[args[0]]
 		write(slices.Repeat([]float64{value}, n), n)
@@ -154,6 +156,13 @@ func TestWhatTheProgramGets(t *testing.T) {
 	if _, err := os.Stat(folder); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the folder %s was not removed: %v", folder, err)
 	}
+}
+
+func TestOneThreadUnlessTheUserSaysOtherwise(t *testing.T) {
+	t.Setenv("OMP_NUM_THREADS", "4")
+	wantError(t, predict(t.Context(), program("threads"), nil), "threads: 4.")
+	os.Unsetenv("OMP_NUM_THREADS")
+	wantError(t, predict(t.Context(), program("threads"), nil), "threads: 1.")
 }
 
 func TestBadOutput(t *testing.T) {

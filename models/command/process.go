@@ -40,6 +40,7 @@ func (c *Command) execute(ctx context.Context, folder string, stderr io.Writer) 
 	defer cancel()
 	cmd := exec.CommandContext(limited, program, slices.Concat(c.Run[1:], []string{folder})...)
 	cmd.Dir = c.dir
+	cmd.Env = append([]string{oneThread}, cmd.Environ()...) // Later entries win, so the user's own setting does.
 	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second // A child of the program may hold its error output open.
 	switch err := runAsGroup(cmd); {
@@ -53,6 +54,10 @@ func (c *Command) execute(ctx context.Context, folder string, stderr io.Writer) 
 		return fmt.Errorf("%s failed: %w", c.Run[0], err)
 	}
 }
+
+// oneThread keeps each of the trials that run at once from starting a thread on every core.
+// OpenBLAS and MKL both follow this variable unless their own is set.
+const oneThread = "OMP_NUM_THREADS=1"
 
 const tailBytes = 4096
 

@@ -68,7 +68,7 @@ func (m *DCC) Check(shape models.Shape) error {
 	if m.PCA <= view.Cols {
 		return fmt.Errorf("pca: %d must be above the order, %d", m.PCA, view.Cols)
 	}
-	return cmp.Or(m.Fits(view), input.AtMost(maxSamples, shape, input.TrainLess))
+	return cmp.Or(m.Fits(shape.Samples, view), input.AtMost(maxSamples, shape, input.TrainLess))
 }
 
 // Memory implements [models.Sizer].
@@ -151,7 +151,7 @@ func (m *DCC) improve(ctx context.Context, bases mapping.Stack, t *mat.Dense, wi
 	d, _ := sw.Dims()
 	// The floor serves classes of one sample, or of identical ones, which have no scatter.
 	solver.AddRidge(sw, m.Ridge*max(mat.Trace(sw), 1e-6)/float64(d))
-	if t, err = solver.Generalized(sb, sw, dim); err != nil {
+	if t, err = solver.Generalized(ctx, sb, sw, dim); err != nil {
 		return nil, err
 	}
 	scales := make([]float64, dim)
@@ -175,7 +175,7 @@ func scatter(ctx context.Context, sources, images mapping.Stack, pairs []pair) (
 		err := parallel.ForErr(ctx, len(batch), func(k int) error {
 			p := batch[k]
 			overlap := linalg.Mul(images.Item(p.i), images.Item(p.j).T())
-			inverse, err := solver.InverseRoot(linalg.Gram(overlap))
+			inverse, err := solver.InverseRoot(ctx, linalg.Gram(overlap))
 			if err == nil {
 				rotation := linalg.Mul(inverse, overlap.T())
 				gaps.Item(k).Sub(linalg.Mul(rotation, sources.Item(p.i)), sources.Item(p.j))

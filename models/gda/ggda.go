@@ -76,9 +76,6 @@ func (m *GGDA) directions(ctx context.Context, p problem) (*mat.Dense, error) {
 		linalg.Scale(math.Sqrt(float64(len(joined[i].Within))), work.RawRowView(i))
 	}
 	constraint := linalg.Gram(work)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	m.regularise(constraint, ridgeShare)
-	return solver.Generalized(gain, constraint, min(cmp.Or(m.Dim, p.classes), landmarks))
+	return solver.Generalized(ctx, gain, constraint, min(cmp.Or(m.Dim, p.classes), landmarks))
 }

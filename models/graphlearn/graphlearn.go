@@ -19,12 +19,12 @@ func Types() []models.Type {
 	return []models.Type{
 		{
 			Name:    "mvgl",
-			Summary: "Graph learning for multiview clustering (Zhan, Zhang, Guan and Wang, 2018)",
+			Summary: "Graph learning for multiview clustering (Zhan and others)",
 			New:     func() models.Model { return NewMVGL() },
 		},
 		{
 			Name:    "mcgc",
-			Summary: "Multiview consensus graph clustering (Zhan, Nie, Wang and Yang, 2019)",
+			Summary: "Multiview consensus graph clustering (Zhan and others)",
 			New:     func() models.Model { return NewMCGC() },
 		},
 	}

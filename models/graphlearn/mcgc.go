@@ -43,7 +43,7 @@ func (m *MCGC) fuse(ctx context.Context, views []graph.Sparse, clusters int, rep
 		}
 		return all, nil
 	}
-	first, err := embed(graph.Sparse.Operator)
+	first, err := embed(func(view graph.Sparse) linalg.Operator { return view })
 	if err != nil {
 		return nil, err
 	}
@@ -55,13 +55,12 @@ func (m *MCGC) fuse(ctx context.Context, views []graph.Sparse, clusters int, rep
 	var consensus graph.Sparse
 	withConsensus := func(view graph.Sparse) linalg.Operator {
 		if consensus == nil {
-			return lowRank{view.Operator(), m.Beta * m.Beta, first}
+			return lowRank{view, m.Beta * m.Beta, first}
 		}
-		sum := view.Dense()
-		for i, row := range consensus {
-			row.AddTo(sum.RawRowView(i), m.Beta)
-		}
-		return linalg.NewSparse(sum)
+		return graph.Build(n, func(i int, dense []float64) {
+			view[i].AddTo(dense, 1)
+			consensus[i].AddTo(dense, m.Beta)
+		})
 	}
 	err = report.Repeat(ctx, m.Iterations, func() error {
 		all, err := embed(withConsensus)

@@ -22,7 +22,7 @@ const maxSubspaces = 5000
 func Types() []models.Type {
 	return []models.Type{{
 		Name:    "lcrsr",
-		Summary: "Latent complete row space recovery (Tao, Hou, Qian, Zhu and Yi, 2020)",
+		Summary: "Latent complete row space recovery for multi-view subspace clustering (IEEE TIP, 2020)",
 		New:     func() models.Model { return New() },
 	}}
 }

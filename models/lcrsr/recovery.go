@@ -70,7 +70,7 @@ func unitSamples(ctx context.Context, form models.Form, v models.View) (*mat.Den
 		if err != nil {
 			return nil, 0, err
 		}
-		root, err := solver.Root(kernel)
+		root, err := solver.Root(ctx, kernel)
 		if err != nil {
 			return nil, 0, err
 		}

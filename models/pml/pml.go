@@ -49,7 +49,7 @@ func (m *PML) Check(shape models.Shape) error {
 	if err != nil {
 		return err
 	}
-	return m.Fits(view)
+	return m.Fits(shape.Samples, view)
 }
 
 // Memory implements [models.Sizer].

@@ -1,6 +1,7 @@
 package pml
 
 import (
+	"errors"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -53,5 +54,12 @@ func TestOnETH80(t *testing.T) {
 	train, test := fixture.ETH80(t)
 	if accuracy, _ := train.Classify(t, New(), test); accuracy < 0.825 {
 		t.Errorf("the accuracy is %g", accuracy)
+	}
+}
+
+func TestTooLarge(t *testing.T) {
+	shape := models.Shape{Samples: 2000, Views: []models.ViewShape{{Rows: 224 * 224, Cols: 10}}}
+	if err := New().Check(shape); !errors.Is(err, models.ErrUnsuitable) {
+		t.Errorf("got %v", err)
 	}
 }

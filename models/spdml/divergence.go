@@ -3,6 +3,8 @@ package spdml
 import (
 	"errors"
 	"math"
+	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -13,26 +15,26 @@ import (
 
 // point is a positive definite matrix with what every pair needs of it.
 type point struct {
-	matrix *mat.Dense
-	// whitener is L⁻¹ for the Cholesky factor L.
-	whitener *mat.Dense
-	logDet   float64
+	matrix, whitener, inverse *mat.Dense
+	logDet                    float64
 }
 
 func newPoint(a *mat.Dense) (point, error) {
-	l, err := linalg.Cholesky(a)
+	whitener, err := whiten(a)
 	if err != nil {
 		return point{}, err
 	}
-	return point{a, linalg.SolveLower(l, linalg.Identity(l.RawMatrix().Rows)), logDet(l)}, nil
+	logDet, err := midpointLogDet(a, a)
+	return point{a, whitener, linalg.Gram(whitener), logDet}, err
 }
 
-// logDet returns the log-determinant of l·lᵀ. The determinant itself can underflow.
-func logDet(l *mat.Dense) (sum float64) {
-	for i := range l.RawMatrix().Rows {
-		sum += 2 * math.Log(l.At(i, i))
+// whiten returns L⁻¹ for the Cholesky factor L of a.
+func whiten(a *mat.Dense) (*mat.Dense, error) {
+	l, err := linalg.Cholesky(a)
+	if err != nil {
+		return nil, err
 	}
-	return sum
+	return linalg.SolveLower(l, linalg.Identity(l.RawMatrix().Rows)), nil
 }
 
 // divergence is a symmetric function of two points, with its derivative by the first.
@@ -45,29 +47,49 @@ var divergences = map[string]divergence{"stein": {stein, steinDerivative}, "airm
 
 // stein is log det((A + B)/2) − ½·log det(AB).
 func stein(a, b point) (float64, error) {
-	l, err := linalg.Cholesky(midpoint(a, b))
-	if err != nil {
-		return 0, err
-	}
-	return logDet(l) - (a.logDet+b.logDet)/2, nil
+	middle, err := midpointLogDet(a.matrix, b.matrix)
+	return middle - (a.logDet+b.logDet)/2, err
 }
 
+var workspaces = sync.Pool{New: func() any { return new([]float64) }}
+
+// midpointLogDet returns log det((a + b)/2); the determinant itself can underflow. It runs for every
+// pair of samples, so it eliminates in place, a whole row at a time, and keeps only the pivots.
+func midpointLogDet(a, b *mat.Dense) (sum float64, err error) {
+	n, _ := a.Dims()
+	space := workspaces.Get().(*[]float64)
+	defer workspaces.Put(space)
+	*space = slices.Grow((*space)[:0], n*n)[:n*n]
+	m := floats.AddTo(*space, a.RawMatrix().Data, b.RawMatrix().Data)
+	for k := range n {
+		pivotRow := m[k*n : (k+1)*n]
+		if !(pivotRow[k] > 0) {
+			return 0, linalg.ErrNotPositiveDefinite
+		}
+		sum += math.Log(pivotRow[k] / 2)
+		inverse := -1 / pivotRow[k]
+		for i := k + 1; i < n; i++ {
+			factor, source := inverse*pivotRow[i], pivotRow[i:]
+			row := m[i*n+i:][:len(source)]
+			for j, x := range source {
+				row[j] += factor * x
+			}
+		}
+	}
+	return sum, nil
+}
+
+// steinDerivative is (A + B)⁻¹ − ½A⁻¹.
 func steinDerivative(a, b point) (*mat.Dense, error) {
-	middle, err := newPoint(midpoint(a, b))
+	sum := new(mat.Dense)
+	sum.Add(a.matrix, b.matrix)
+	whitener, err := whiten(sum)
 	if err != nil {
 		return nil, err
 	}
-	g := linalg.Gram(middle.whitener)
-	g.Sub(g, linalg.Gram(a.whitener))
-	g.Scale(0.5, g)
+	g := linalg.Gram(whitener)
+	linalg.Axpy(-0.5, a.inverse.RawMatrix().Data, g.RawMatrix().Data)
 	return g, nil
-}
-
-func midpoint(a, b point) *mat.Dense {
-	n, _ := a.matrix.Dims()
-	middle := floats.AddTo(make([]float64, n*n), a.matrix.RawMatrix().Data, b.matrix.RawMatrix().Data)
-	linalg.Scale(0.5, middle)
-	return mat.NewDense(n, n, middle)
 }
 
 // airm is the sum of the squared logarithms of the eigenvalues of A⁻¹B.

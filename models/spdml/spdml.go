@@ -70,7 +70,7 @@ func (m *RSRSPDML) Check(shape models.Shape) error {
 func (m *RSRSPDML) Memory(shape models.Shape) int64 {
 	view, _ := m.PickShape(shape) // Check reports a missing view.
 	n, dim := int64(shape.Samples), int64(m.dimension(view.Rows))
-	return 8 * n * (n + 6*dim*dim)
+	return 8 * n * (n + 9*dim*dim)
 }
 
 func (m *RSRSPDML) dimension(features int) int { return cmp.Or(m.Dim, min(20, max(1, 2*features/3))) }

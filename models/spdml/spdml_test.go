@@ -94,3 +94,18 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("more dimensions than features gave %v", err)
 	}
 }
+
+func BenchmarkStein(b *testing.B) {
+	data := modeltest.Easy(models.Covariance)
+	data.Features = 20
+	samples, _ := data.Draw(0)
+	points, err := covariances{samples.Views[0].Items, 1e-3}.reduce(b.Context(), linalg.Identity(20))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if _, err := stein(points[0], points[1]); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -41,7 +41,7 @@ func (l laplacian) Apply(dst, x *mat.Dense) {
 func (s Sparse) Embed(ctx context.Context, c int, start *mat.Dense) (f *mat.Dense, components int, err error) {
 	labels, components := s.Components()
 	if components < c {
-		f, err = Lowest(ctx, s.Operator(), c, start)
+		f, err = Lowest(ctx, s, c, start)
 		return f, components, err
 	}
 	sizes := sizesOf(labels, components)

@@ -10,10 +10,7 @@ import (
 )
 
 // Edge leads to a node.
-type Edge struct {
-	To     int
-	Weight float64
-}
+type Edge = linalg.Edge
 
 // Row lists a node's edges.
 type Row []Edge
@@ -26,7 +23,7 @@ func Compress(dense []float64) Row {
 	var row Row
 	for j, weight := range dense {
 		if weight != 0 {
-			row = append(row, Edge{j, weight})
+			row = append(row, Edge{To: j, Weight: weight})
 		}
 	}
 	return row
@@ -74,7 +71,7 @@ func (s Sparse) Transposed() Sparse {
 	}
 	for i, row := range s {
 		for _, edge := range row {
-			t[edge.To] = append(t[edge.To], Edge{i, edge.Weight})
+			t[edge.To] = append(t[edge.To], Edge{To: i, Weight: edge.Weight})
 		}
 	}
 	return t
@@ -94,7 +91,7 @@ func (s Sparse) Symmetrized() Sparse {
 			if last := len(merged) - 1; last >= 0 && merged[last].To == edge.To {
 				merged[last].Weight += edge.Weight / 2
 			} else {
-				merged = append(merged, Edge{edge.To, edge.Weight / 2})
+				merged = append(merged, Edge{To: edge.To, Weight: edge.Weight / 2})
 			}
 		}
 		sum[i] = merged
@@ -119,8 +116,11 @@ func (s Sparse) Bytes() (bytes int64) {
 	return bytes
 }
 
-// Operator returns a symmetric s in the form that the eigensolver is fastest on.
-func (s Sparse) Operator() linalg.Operator { return linalg.NewSparse(s.Dense()) }
+// Size implements [linalg.Operator].
+func (s Sparse) Size() int { return len(s) }
+
+// Apply sets dst = s·x.
+func (s Sparse) Apply(dst, x *mat.Dense) { linalg.MulSparse(dst, s, x) }
 
 // Components numbers the connected components of a symmetric graph in the order of their first
 // nodes. An edge that is only the rounding error of weights near 1 connects nothing.

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"repro/internal/linalg"
 	"repro/internal/strictyaml"
 	"repro/models"
@@ -55,9 +57,16 @@ func Like(ctx context.Context, trained models.Shape, samples models.Samples) err
 			if rows, cols := item.Dims(); rows != want.Rows || cols != want.Cols {
 				return fmt.Errorf("sample %d of view %d is %d×%d, not %d×%d", i+1, v+1, rows, cols, want.Rows, want.Cols)
 			}
-			if !linalg.Finite(item) {
-				return fmt.Errorf("sample %d of view %d holds NaN or an infinity", i+1, v+1)
-			}
+		}
+		// Reading every entry can take longer than a trial whose other stages are shared.
+		bad, err := models.Share(ctx, view.Key, "first sample that is not finite", func() (int, int64, error) {
+			return slices.IndexFunc(view.Items, func(item *mat.Dense) bool { return !linalg.Finite(item) }), 0, nil
+		})
+		if err != nil {
+			return err
+		}
+		if bad >= 0 {
+			return fmt.Errorf("sample %d of view %d holds NaN or an infinity", bad+1, v+1)
 		}
 	}
 	return ctx.Err()

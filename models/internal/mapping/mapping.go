@@ -55,7 +55,7 @@ func (s Stack) Map(ctx context.Context, w *mat.Dense) (images Stack, whiteners [
 	whiteners = make([]*mat.Dense, s.Len())
 	err = parallel.ForErr(ctx, s.Len(), func(i int) (err error) {
 		image := images.Item(i)
-		if whiteners[i], err = solver.InverseRoot(linalg.Gram(image.T())); err == nil {
+		if whiteners[i], err = solver.InverseRoot(ctx, linalg.Gram(image.T())); err == nil {
 			image.Copy(linalg.Mul(whiteners[i], image))
 		}
 		return err
@@ -89,8 +89,16 @@ func (t Target) Dimension(env models.Env, d, q int) int {
 	return dim
 }
 
-// Fits reports a dimension in which a view's subspaces cannot differ, or that the view lacks.
-func (t Target) Fits(view models.ViewShape) error {
+// maxPrincipal limits the order of the eigenproblem behind [Stack.Principal].
+const maxPrincipal = 10_000
+
+// Fits reports a dimension in which a view's subspaces cannot differ, or that the view lacks,
+// and a training set whose principal directions are out of reach.
+func (t Target) Fits(samples int, view models.ViewShape) error {
+	if vectors := samples * view.Cols; min(vectors, view.Rows) > maxPrincipal {
+		return fmt.Errorf("%w: both the %d features and the %d basis vectors are more than %d; reduce the features with the dataset's pca or image size",
+			models.ErrUnsuitable, view.Rows, vectors, maxPrincipal)
+	}
 	if t.Dim > 0 && (t.Dim <= view.Cols || t.Dim > view.Rows) {
 		return fmt.Errorf("dim: %d must be above the order, %d, and at most the number of features, %d", t.Dim, view.Cols, view.Rows)
 	}
@@ -126,7 +134,9 @@ func (l *Learned) Images(ctx context.Context, samples models.Samples) ([]*mat.De
 	return images.Bases(), nil
 }
 
-// Memory estimates the bytes of the few stacks that learning a map holds.
+// Memory estimates the bytes of the few stacks that learning a map holds, and of their Gram matrix.
 func Memory(samples int, view models.ViewShape) int64 {
-	return 5 * 8 * int64(samples) * int64(view.Rows) * int64(view.Cols)
+	vectors, features := int64(samples)*int64(view.Cols), int64(view.Rows)
+	order := min(vectors, features)
+	return 8 * (5*vectors*features + 2*order*order)
 }

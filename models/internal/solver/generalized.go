@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,14 +13,20 @@ import (
 // Generalized solves a·x = λ·b·x, for a symmetric a and a positive definite b. It returns, in
 // columns, the x of the k largest λ, scaled so that xᵀbx = 1. Those whose λ is zero but for
 // rounding are arbitrary, and are left zero.
-func Generalized(a, b *mat.Dense, k int) (*mat.Dense, error) {
+func Generalized(ctx context.Context, a, b *mat.Dense, k int) (*mat.Dense, error) {
 	l, err := linalg.Cholesky(b)
 	if err != nil {
 		return nil, err
 	}
-	whitened := linalg.SolveLower(l, linalg.Transposed(linalg.SolveLower(l, a)))
+	whitened := a
+	for range 2 { // once on each side
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		whitened = linalg.Transposed(linalg.SolveLower(l, whitened))
+	}
 	linalg.Symmetrize(whitened)
-	values, vectors, err := linalg.Leading(whitened, k)
+	values, vectors, err := linalg.LeadingContext(ctx, whitened, k)
 	if err != nil {
 		return nil, err
 	}

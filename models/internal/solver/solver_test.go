@@ -22,7 +22,7 @@ func TestGeneralized(t *testing.T) {
 	for _, n := range []int{3, 11, 70} {
 		h, b := gaussian(1, n, 3), linalg.Gram(gaussian(2, 2*n, n))
 		a := linalg.Gram(h.T())
-		full, err := Generalized(a, b, 2)
+		full, err := Generalized(t.Context(), a, b, 2)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -43,10 +43,10 @@ func TestRootsOfASingularMatrix(t *testing.T) {
 	with := func(values ...float64) *mat.Dense {
 		return linalg.Mul(linalg.Mul(basis, mat.NewDiagDense(2, values)), basis.T())
 	}
-	if root, err := Root(with(4, 9)); err != nil || !mat.EqualApprox(root, with(2, 3), 1e-12) {
+	if root, err := Root(t.Context(), with(4, 9)); err != nil || !mat.EqualApprox(root, with(2, 3), 1e-12) {
 		t.Errorf("the root is wrong (error %v)", err)
 	}
-	if inverse, err := InverseRoot(with(4, 9)); err != nil || !mat.EqualApprox(inverse, with(1.0/2, 1.0/3), 1e-12) {
+	if inverse, err := InverseRoot(t.Context(), with(4, 9)); err != nil || !mat.EqualApprox(inverse, with(1.0/2, 1.0/3), 1e-12) {
 		t.Errorf("the inverse root is wrong (error %v)", err)
 	}
 }

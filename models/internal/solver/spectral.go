@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,10 +14,14 @@ import (
 const negligible = 1e-12
 
 // Root returns the symmetric square root of a positive semidefinite matrix.
-func Root(a *mat.Dense) (*mat.Dense, error) { return matrixFunction(a, math.Sqrt) }
+func Root(ctx context.Context, a *mat.Dense) (*mat.Dense, error) {
+	return matrixFunction(ctx, a, math.Sqrt)
+}
 
 // InverseRoot returns the pseudo-inverse of [Root].
-func InverseRoot(a *mat.Dense) (*mat.Dense, error) { return matrixFunction(a, inverseRoot) }
+func InverseRoot(ctx context.Context, a *mat.Dense) (*mat.Dense, error) {
+	return matrixFunction(ctx, a, inverseRoot)
+}
 
 // ScaleColumns multiplies each column of a by its factor.
 func ScaleColumns(a *mat.Dense, factors []float64) {
@@ -32,8 +37,8 @@ func AddRidge(a *mat.Dense, ridge float64) {
 	}
 }
 
-func matrixFunction(a *mat.Dense, f func(float64) float64) (*mat.Dense, error) {
-	values, vectors, err := linalg.Eigen(a)
+func matrixFunction(ctx context.Context, a *mat.Dense, f func(float64) float64) (*mat.Dense, error) {
+	values, vectors, err := linalg.LeadingContext(ctx, a, a.RawMatrix().Rows)
 	if err != nil {
 		return nil, err
 	}
