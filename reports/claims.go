@@ -214,17 +214,17 @@ func (c Claim) shown() []table.Cell {
 
 // chain writes scores with the relation that holds between each and the next.
 func chain(means []float64) string {
-	text := table.Percent(means[0])
+	words := []string{table.Percent(means[0])}
 	for i, mean := range means[1:] {
 		switch step := mean - means[i]; {
 		case step >= stats.Noise:
-			text += " < "
+			words = append(words, "<")
 		case step <= -stats.Noise:
-			text += " > "
+			words = append(words, ">")
 		default:
-			text += " = "
+			words = append(words, "=")
 		}
-		text += table.Percent(mean)
+		words = append(words, table.Percent(mean))
 	}
-	return text
+	return strings.Join(words, " ")
 }

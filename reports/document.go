@@ -15,13 +15,14 @@ import (
 type medium struct {
 	// starred says that a star stands for bold type.
 	starred bool
-	// floating says that tables may be parted, so that each needs its own legend.
+	// floating says that the tables go into a paper, each on its own: so each needs its legend,
+	// the notes stay with the scores, and how to get missing data is of no interest.
 	floating bool
 }
 
 // document lays the report out for a reader.
 func (r *Report) document(orientation experiments.Orientation, m medium) table.Document {
-	doc := table.Document{Title: r.Title, Tables: r.scoreTables(orientation), Notes: r.footnotes()}
+	doc := table.Document{Title: r.Title, Tables: r.scoreTables(orientation), Notes: r.footnotes(m)}
 	if r.presentation.Description != "" {
 		doc.Lead = []string{r.presentation.Description}
 	}
@@ -32,6 +33,9 @@ func (r *Report) document(orientation experiments.Orientation, m medium) table.D
 		} else if i == len(doc.Tables)-1 {
 			doc.Tables[i].Notes = r.legend(doc.Tables, scores, verdicts)
 		}
+	}
+	if last := len(doc.Tables) - 1; m.floating && last >= 0 {
+		doc.Tables[last].Notes, doc.Notes = append(doc.Tables[last].Notes, doc.Notes...), nil
 	}
 	doc.Tables = slices.Concat(doc.Tables, []table.Table{r.claimsTable()}, r.ablationTables(), []table.Table{r.optimisticTable()})
 	doc.Tables = slices.DeleteFunc(doc.Tables, func(t table.Table) bool { return len(t.Rows) == 0 })

@@ -119,7 +119,7 @@ func (r *Report) evidentSkips() map[Gap]bool {
 }
 
 // footnotes returns the gaps and remarks for a reader, the gravest first.
-func (r *Report) footnotes() []table.Note {
+func (r *Report) footnotes(m medium) []table.Note {
 	gaps := map[GapKind][]table.Remark{}
 	evident := r.evidentSkips()
 	for _, gap := range r.Gaps {
@@ -129,6 +129,8 @@ func (r *Report) footnotes() []table.Note {
 		reason := gap.Reason
 		if gap.Kind == Failed {
 			reason = table.Gist(reason)
+		} else if gap.Kind == NoData && m.floating {
+			reason = "nothing was measured"
 		}
 		gaps[gap.Kind] = append(gaps[gap.Kind], table.Remark{Dataset: gap.DatasetLabel, Model: gap.ModelLabel, Text: reason})
 	}

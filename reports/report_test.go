@@ -219,13 +219,23 @@ func TestRunsWithoutScoresRenderInEveryFormat(t *testing.T) {
 	absent := fixture.New(t)
 	absent.Dataset("walks", 0).Missing = "ask the authors"
 	absent.Row("GrNet")
-	for want, run := range map[string]*fixture.Run{"run the experiment again": killed, "ask the authors": absent, "": fixture.New(t)} {
+	for want, run := range map[string]*fixture.Run{"run the experiment again": killed, "walks": absent, "": fixture.New(t)} {
 		for _, format := range reports.Formats {
 			for _, orientation := range []experiments.Orientation{experiments.ModelsDown, experiments.ModelsAcross} {
 				if text := render(t, build(t, run), format, reports.Options{Orientation: orientation}); !strings.Contains(text, want) || strings.Contains(text, "NaN") {
 					t.Errorf("%s lacks %q:\n%s", format, want, text)
 				}
 			}
+		}
+	}
+}
+
+func TestMissingDataComesWithInstructionsExceptInAPaper(t *testing.T) {
+	report := build(t, slidesScene(t))
+	for _, format := range reports.Formats {
+		text := render(t, report, format, reports.Options{})
+		if strings.Contains(text, "repro data fetch crowds") == (format == "latex") {
+			t.Errorf("%s:\n%s", format, text)
 		}
 	}
 }

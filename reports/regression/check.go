@@ -15,6 +15,8 @@ type Result struct {
 	Tolerance float64 `json:"tolerance"`
 	// Findings has the baseline's cells, then the new ones, then any other failures.
 	Findings []Finding `json:"cells"`
+	// Warnings holds the report's, such as that the data is synthetic or that another build made the records.
+	Warnings []reports.Note `json:"warnings,omitempty"`
 }
 
 // Finding is the verdict on one cell. Its Metric is empty if it concerns a model that has no cell in the baseline.
@@ -51,6 +53,7 @@ var gapStatuses = map[reports.GapKind]Status{
 // is worse by more than the tolerance. A tolerance that is negative or NaN counts as 0.
 func Check(baseline *Baseline, report *reports.Report, tolerancePoints float64) *Result {
 	result := &Result{Experiment: report.Experiment}
+	result.Warnings = slices.DeleteFunc(slices.Clone(report.Notes), func(note reports.Note) bool { return !note.Warning })
 	if tolerancePoints > 0 {
 		result.Tolerance = min(tolerancePoints, math.MaxFloat32)
 	}

@@ -118,7 +118,8 @@ func TestGate(t *testing.T) {
 			run.Options = `{"rate":0.1,"dims":[60],"solver":{"steps":3}}`
 			scored(run, shifted(-0.03)...)
 		}, "regressed", false, "rate: 0.01 → 0.1; solver.steps: unset → 3"},
-		"harmless option": {then(func(run *fixture.Run) { run.Seed = 2 }), "same", true, "seed: 1 → 2"},
+		"another build's records": {then(func(run *fixture.Run) { run.Build.ID = "other" }), "same", true, "another build"},
+		"harmless option":         {then(func(run *fixture.Run) { run.Seed = 2 }), "same", true, "seed: 1 → 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := fixture.New(t).Next()

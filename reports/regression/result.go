@@ -81,7 +81,10 @@ func (r *Result) tally() string {
 }
 
 func (r *Result) notes() []table.Note {
-	var failures, options, shared []table.Remark
+	var failures, warnings, options, shared []table.Remark
+	for _, note := range r.Warnings {
+		warnings = append(warnings, table.Remark{Dataset: note.DatasetLabel, Model: note.ModelLabel, Text: note.Text})
+	}
 	for _, f := range r.Findings {
 		remark := table.Remark{Dataset: f.Dataset, Model: f.Model}
 		if f.Detail != "" {
@@ -100,7 +103,12 @@ func (r *Result) notes() []table.Note {
 			shared = append(shared, table.Remark{Dataset: f.Dataset, Text: text})
 		}
 	}
-	return slices.Concat(table.Merge("", failures, table.Bad), table.Merge("Options changed for ", options, table.Warn), table.Merge("", shared, table.Plain))
+	return slices.Concat(
+		table.Merge("", failures, table.Bad),
+		table.Merge("Options changed for ", options, table.Warn),
+		table.Merge("", warnings, table.Warn),
+		table.Merge("", shared, table.Plain),
+	)
 }
 
 // summary puts a finding in one line.

@@ -71,7 +71,7 @@ func (t *Timeline) document() table.Document {
 	for i, run := range t.Runs {
 		if mentioned[i] || i >= len(t.Runs)-runsShown {
 			runs.Add(table.Text(runNumber(i)), table.Text(run.ID), table.Text(run.Started.UTC().Format("2006-01-02 15:04")),
-				table.Text(table.Short(cmp.Or(run.Commit, run.Build.Commit))), table.Text(table.Short(run.Build.ID)), table.Text(run.Build.Version))
+				table.Text(table.Short(cmp.Or(run.Commit, run.Build.Commit, table.Blank.Text))), table.Text(table.Short(run.Build.ID)), table.Text(run.Build.Version))
 		}
 	}
 	doc.Tables = append(doc.Tables, runs)

@@ -49,7 +49,7 @@ func (r Replication) splitMargin() float64 {
 		return distuv.UnitNormal.Quantile(1-Level/2) * *r.PublishedStd
 	case r.PublishedStd == nil && !r.Resampled:
 		// The paper's number is a single run: this is the prediction interval of one more seed.
-		return critical(Level, n-1) * r.Std * math.Sqrt(1+1/n)
+		return critical(n-1) * r.Std * math.Sqrt(1+1/n)
 	}
 	// Welch's interval. The protocol is the paper's, so the paper too had n splits.
 	ours, theirs := r.Std*r.Std/n, r.Std*r.Std/n
@@ -60,5 +60,5 @@ func (r Replication) splitMargin() float64 {
 	if variance < Noise*Noise {
 		return 0
 	}
-	return critical(Level, (n-1)*variance*variance/(ours*ours+theirs*theirs)) * math.Sqrt(variance)
+	return critical((n-1)*variance*variance/(ours*ours+theirs*theirs)) * math.Sqrt(variance)
 }

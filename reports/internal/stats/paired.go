@@ -32,7 +32,7 @@ func (p Paired) standardError() float64 {
 
 // HalfWidth returns half the width of the mean's confidence interval.
 func (p Paired) HalfWidth() float64 {
-	return critical(Level, float64(p.N-1)) * p.standardError()
+	return critical(float64(p.N-1)) * p.standardError()
 }
 
 // P returns the two-sided p-value of the hypothesis that the mean difference is zero.

@@ -25,7 +25,7 @@ func TestPairedMatchesSciPy(t *testing.T) {
 	near(t, "p", plain.P(), 0.010444500923190696)
 	near(t, "p with overlap", overlapping.P(), 0.08538937712907313)
 	near(t, "half width with overlap", overlapping.HalfWidth(), 0.022000504210851098)
-	near(t, "critical value at one degree of freedom", critical(Level, 1), 12.706204736174694)
+	near(t, "critical value at one degree of freedom", critical(1), 12.706204736174694)
 }
 
 func TestEqualDifferencesGetTheSignTest(t *testing.T) {

@@ -15,7 +15,7 @@ const (
 	latexRoomyWidth  = 72
 	latexWidth       = 88
 	latexShrunkWidth = 116
-	// latexLines is how many lines of a table fit on a page beside its caption and notes.
+	// latexLines is how many lines of a table fit on a page beside its caption, notes included.
 	latexLines = 42
 	// latexFloats is how many tables may wait for a page before they are forced out.
 	latexFloats = 12
@@ -27,7 +27,6 @@ func (d Document) LaTeX(w io.Writer) error {
 	out.WriteString("% " + latexText(d.Title) + "\n% Needs \\usepackage{booktabs}. With graphicx too, wide tables shrink to fit.\n")
 	var pages []panel
 	for _, t := range d.Tables {
-		t.Title = d.Title + ". " + t.Title
 		panels := t.fit(t.measure(), latexWidth)
 		if len(panels) > 1 {
 			panels = t.fit(t.measure(), latexShrunkWidth)
@@ -40,15 +39,13 @@ func (d Document) LaTeX(w io.Writer) error {
 		if i > 0 && i%latexFloats == 0 {
 			out.WriteString("\n\\clearpage\n")
 		}
-		if i == len(pages)-1 && len(page.Rows)+2*len(d.Notes) <= latexLines {
-			page.Notes, d.Notes = slices.Concat(page.Notes, d.Notes), nil
-		}
+		// A float cannot cross pages, so the notes that it has no room for follow as text.
+		notes := page.Notes
+		page.Notes = notes[:page.roomForNotes()]
 		page.latex(&out)
+		latexNotes(&out, notes[len(page.Notes):])
 	}
-	if len(d.Notes) > 0 {
-		out.WriteString("\n")
-		latexNotes(&out, d.Notes)
-	}
+	latexNotes(&out, d.Notes)
 	_, err := io.WriteString(w, out.String())
 	return err
 }
@@ -71,6 +68,20 @@ func (p panel) pages() []panel {
 	return pages
 }
 
+// roomForNotes returns how many of the panel's notes fit on its page.
+func (p panel) roomForNotes() int {
+	lines := 0
+	for _, row := range p.Rows {
+		lines += p.height(row)
+	}
+	for i, note := range p.Notes {
+		if lines += len(wrap(Clean(note.Text), latexWidth)) + len(note.Lines()) - 1; lines > latexLines {
+			return i
+		}
+	}
+	return len(p.Notes)
+}
+
 // height estimates the lines that a row takes.
 func (p panel) height(row Row) int {
 	lines := 1
@@ -84,15 +95,13 @@ func (p panel) height(row Row) int {
 
 // columnSpec returns the argument of tabular. Only prose that must wrap gets a set width.
 func (p panel) columnSpec() string {
-	spec := ""
+	specs := slices.Repeat([]string{"l"}, len(p.Columns))
 	for j := range p.Columns {
 		if p.wraps(j) {
-			spec += fmt.Sprintf(`p{%.1fem}`, 0.52*float64(max(p.widths[j], p.longestWord(j)+2)))
-		} else {
-			spec += "l"
+			specs[j] = fmt.Sprintf(`p{%.1fem}`, 0.52*float64(max(p.widths[j], p.longestWord(j)+2)))
 		}
 	}
-	return "@{}" + spec + "@{}"
+	return "@{}" + strings.Join(specs, "") + "@{}"
 }
 
 func (p panel) longestWord(j int) int {
@@ -141,10 +150,7 @@ func (p panel) latex(out *strings.Builder) {
 \ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
 \makebox[\linewidth]{\usebox0}
 `)
-	if len(p.Notes) > 0 {
-		out.WriteString("\\par\\smallskip\n")
-		latexNotes(out, p.Notes)
-	}
+	latexNotes(out, p.Notes)
 	out.WriteString("\\end{table}\n")
 }
 
@@ -156,7 +162,7 @@ func (p panel) latexHeadings(out *strings.Builder) {
 			groups = append(groups, make([]string, group.Span)...)
 		} else {
 			groups = append(groups, fmt.Sprintf(`\multicolumn{%d}{l}{%s}`, group.Span, latexText(group.Name)))
-			rules += fmt.Sprintf(`\cmidrule(lr){%d-%d}`, column, column+group.Span-1)
+			rules += fmt.Sprintf(`\cmidrule(r){%d-%d}`, column, column+group.Span-1)
 		}
 		column += group.Span
 	}
@@ -191,7 +197,10 @@ func latexMark(mark string) string {
 }
 
 func latexNotes(out *strings.Builder, notes []Note) {
-	out.WriteString("{\\footnotesize\\raggedright\n")
+	if len(notes) == 0 {
+		return
+	}
+	out.WriteString("\\par\\smallskip\n{\\footnotesize\\raggedright\n")
 	for _, note := range notes {
 		start := latexMark(note.Mark)
 		for _, line := range note.Lines() {

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	// notesShown bounds the notes that [Merge] returns, and NamesShown the names in one of them.
+	// notesShown bounds the notes that [Merge] returns.
 	notesShown = 12
+	// NamesShown bounds the names in one note.
 	NamesShown = 4
 	// asidesShown bounds the plain notes about one model, whose splits may each have their own.
 	asidesShown = 2

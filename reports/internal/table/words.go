@@ -65,7 +65,7 @@ func Count(n int, noun string) string {
 
 // Value writes an option's value, as decoded from JSON, the way an experiment file could give it.
 func Value(value any) string {
-	if text, ok := value.(string); ok {
+	if text, ok := value.(string); ok && text != "" {
 		return text
 	}
 	var text strings.Builder
