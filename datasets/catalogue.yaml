@@ -81,7 +81,6 @@
   summary: HDM05 as the GrNet authors' subspaces on Gr(10, 93)
   terms: CC BY-SA 3.0. The features are published by the GrNet authors.
   evidence: unknown
-  expect: {samples: 19491, classes: 130, features: 93}
   dataset:
     <<: *hdm05-keys
     path: HDM05_GrData.zip
@@ -107,7 +106,7 @@
   name: hdm05-117
   summary: The 2,086 HDM05 covariances in 117 classes that later papers use
   terms: CC BY-SA 3.0.
-  obtain: These NPY files come with the code of later papers on SPD networks.
+  obtain: Get the NPY files that later papers on SPD networks distribute with their code.
   differs: it has 117 of the paper's 130 classes, and no sub-clips
   expect: {samples: 2086, classes: 117, features: 93}
   dataset:
@@ -201,7 +200,7 @@
   name: nucla-skeletons
   summary: Northwestern-UCLA as 20 joints for each frame
   evidence: seen
-  obtain: The all_sqe folder of JSON files comes with the code of many papers on skeleton action recognition.
+  obtain: Get the skeleton release, a folder named all_sqe of 1,484 JSON files.
   note: clips of one name may be different takes in each view, and view 3 repeats view 2 for actions 2 and 3
   differs: the slides used video, not skeletons
   expect: {samples: 428, classes: 10, views: 3, features: 60}

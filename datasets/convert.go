@@ -209,7 +209,11 @@ func withOnes(frames *mat.Dense) *mat.Dense {
 }
 
 // window returns the bounds of the i-th sub-clip of a sequence, which is at least the given length if it can be.
+// Without sub-clips, it is the whole sequence.
 func (c Clips) window(i, frames, least int) (first, end int) {
+	if c.Count == 0 {
+		return 0, frames
+	}
 	length := min(frames, max(least, roundUp(c.Length, frames)))
 	if c.Count == 1 {
 		first = (frames - length) / 2

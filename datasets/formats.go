@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"repro/internal/formats/amc"
 	"repro/internal/formats/array"
@@ -101,3 +103,7 @@ func (i Image) apply(picture *frames.Grey) *frames.Grey {
 	}
 	return picture
 }
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

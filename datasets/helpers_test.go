@@ -12,6 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"gonum.org/v1/gonum/mat"
+	"gopkg.in/yaml.v3"
 
 	"repro/datasets"
 	"repro/datasets/datasettest"
@@ -94,12 +95,16 @@ func wantError(tb testing.TB, err error, parts ...string) {
 	}
 }
 
-// parse decodes a dataset's keys, over a catalogue entry if they use one.
-func parse(text string) (spec datasets.Spec, err error) {
+func parse(text string) (datasets.Spec, error) {
 	node, err := strictyaml.Parse("test.yaml", []byte(text))
 	if err != nil {
-		return spec, err
+		return datasets.Spec{}, err
 	}
+	return decode(node)
+}
+
+// decode reads a dataset's keys, over a catalogue entry if they use one.
+func decode(node *yaml.Node) (spec datasets.Spec, err error) {
 	if use := strictyaml.Get(node, "use"); use != nil {
 		if spec, err = datasets.Lookup(use.Value); err != nil {
 			return spec, err
@@ -108,7 +113,8 @@ func parse(text string) (spec datasets.Spec, err error) {
 	if strictyaml.Get(node, "protocol", "type") != nil {
 		spec.Protocol = datasets.Protocol{}
 	}
-	return spec, strictyaml.Decode(node, &spec)
+	err = strictyaml.Decode(node, &spec)
+	return spec, err
 }
 
 func tryOpen(tb testing.TB, dir, keys string) (*datasets.Dataset, error) {
@@ -147,7 +153,7 @@ func noise(name string, frames, features int) *mat.Dense {
 	return m
 }
 
-func asNPY(m *mat.Dense) []byte {
+func asNPY(m mat.Matrix) []byte {
 	var buffer bytes.Buffer
 	raw := mat.DenseCopyOf(m).RawMatrix()
 	_ = npy.Write(&buffer, npy.Floats([]int{raw.Rows, raw.Cols}, raw.Data))
@@ -202,10 +208,11 @@ func wantSpan(tb testing.TB, what string, basis *mat.Dense, columns mat.Matrix) 
 	svd.UTo(&u)
 	rows, order := basis.Dims()
 	leading := mat.DenseCopyOf(u.Slice(0, rows, 0, order))
-	wantClose(tb, what, linalg.Mul(basis, basis.T()), linalg.Mul(leading, leading.T()))
+	wantClose(tb, what+", its own products", linalg.Gram(basis), linalg.Identity(order))
+	wantClose(tb, what+", projected", linalg.Mul(leading, linalg.Mul(leading.T(), basis)), basis)
 }
 
-func matrixValue(m *mat.Dense) array.Value {
+func matrixValue(m mat.Matrix) array.Value {
 	raw := mat.DenseCopyOf(m).RawMatrix()
 	return array.NewNumeric([]int{raw.Rows, raw.Cols}, raw.Data)
 }

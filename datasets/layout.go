@@ -4,40 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"repro/datasets/internal/pattern"
 	"repro/datasets/internal/tree"
 )
-
-// The fields that have a meaning.
-const (
-	fieldLabel = "label"
-	fieldView  = "view"
-	fieldFrame = "frame"
-	fieldGroup = "group"
-	fieldSplit = "split"
-	// fieldSample is a sample's name, unless a pattern or a list sets it.
-	fieldSample = "sample"
-)
-
-// fields are what is known of a sample, by lower-case name.
-type fields map[string]string
-
-func (f fields) get(name string) string { return f[strings.ToLower(name)] }
-
-// with returns the union of two sets of fields, in which more prevails.
-func (f fields) with(more fields) fields {
-	if len(more) == 0 {
-		return f
-	}
-	union := make(fields, len(f)+len(more))
-	maps.Copy(union, f)
-	maps.Copy(union, more)
-	return union
-}
 
 // unit is the set of files that is decoded together. It is one sample, unless its arrays
 // have a sample axis or a truth file cuts it up.
@@ -70,18 +42,22 @@ type placed struct {
 	first, last int
 }
 
+// inventory is what can be known without decoding a sample.
+type inventory struct {
+	units   []unit
+	dropped drops
+	// unread has the fields of the units that keep dropped.
+	unread []fields
+	notes  []string
+}
+
 // layout works out which files make each sample, reading none but the lists.
 type layout struct {
 	spec   Spec
 	env    Env
 	origin origin
 	files  tree.Tree
-
-	units   []unit
-	dropped drops
-	// unread has the fields of the units that keep dropped.
-	unread []fields
-	notes  []string
+	inventory
 	// skeletons lists the ASF files of each folder that was searched.
 	skeletons map[string][]string
 }
@@ -201,102 +177,4 @@ func (l *layout) chooseViews() error {
 		return nil
 	}
 	return checkViewNames("keep: views", chosen, sortedKeys(views))
-}
-
-// upward calls visit with a file's folder and each above it, until it returns true.
-// On disk it also climbs a little above the root, which may be just one class's folder.
-func upward(name string, visit func(dir string) bool) {
-	for dir := path.Dir(name); !visit(dir) && dir != "/" && !strings.HasPrefix(dir, "../.."); {
-		dir = path.Join(dir, "..")
-	}
-}
-
-// skeletonOf returns the nearest ASF file whose name is the longest prefix of an AMC file's.
-func (l *layout) skeletonOf(motion string) (best string) {
-	if l.skeletons == nil {
-		l.skeletons = map[string][]string{}
-	}
-	upward(motion, func(dir string) bool {
-		if _, listed := l.skeletons[dir]; !listed {
-			l.skeletons[dir] = slices.DeleteFunc(l.files.Dir(dir), func(name string) bool { return extension(name) != ".asf" })
-		}
-		for _, name := range l.skeletons[dir] {
-			if strings.HasPrefix(strings.ToLower(path.Base(motion)), strings.ToLower(stem(name))) && len(name) > len(best) {
-				best = name
-			}
-		}
-		return best != ""
-	})
-	return best
-}
-
-// findCompanions locates the truth file and any files of labels: near the unit, or else anywhere.
-func (l *layout) findCompanions(u *unit) error {
-	for source := range l.spec.companions() {
-		template, _ := pattern.Parse(source.from)
-		name, err := template.Fill(u.Fields)
-		if err != nil {
-			return fmt.Errorf("%s: %w, which %s lacks", source.key(), err, u.Name)
-		}
-		var found []string
-		upward(u.Parts[0].Files[0], func(dir string) bool {
-			if near := path.Join(dir, name); !strings.HasPrefix(dir, "..") && l.files.Has(near) {
-				found = []string{near}
-			}
-			return found != nil
-		})
-		if found == nil && l.origin.file == "" {
-			if found, err = endingIn(l.files, name); err != nil {
-				return err
-			}
-		}
-		if len(found) != 1 {
-			return fmt.Errorf("%s: %s needs one file named %s, but %s has %d", source.key(), u.Name, name, l.origin.show("."), len(found))
-		}
-		if u.Companions == nil {
-			u.Companions = map[string]string{}
-		}
-		u.Companions[source.field] = found[0]
-	}
-	return nil
-}
-
-// endingIn returns the files whose last path elements are the given ones, in any letter case.
-func endingIn(files tree.Tree, tail string) ([]string, error) {
-	names, err := files.Names()
-	var found []string
-	for _, name := range names {
-		if start := len(name) - len(tail); start >= 0 && strings.EqualFold(name[start:], tail) && (start == 0 || name[start-1] == '/') {
-			found = append(found, name)
-		}
-	}
-	return found, err
-}
-
-func extension(name string) string { return strings.ToLower(path.Ext(name)) }
-
-func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
-
-func (l Layout) renamed(field, value string) string {
-	for name, renames := range l.Rename {
-		if !strings.EqualFold(name, field) {
-			continue
-		}
-		if to, ok := renames[value]; ok {
-			return to
-		}
-		for _, from := range sortedKeys(renames) {
-			if isNumber(from) && canonical(from) == canonical(value) {
-				return renames[from]
-			}
-		}
-	}
-	return value
-}
-
-func (l Layout) renamedAll(f fields) fields {
-	for field, value := range f {
-		f[field] = l.renamed(field, value)
-	}
-	return f
 }

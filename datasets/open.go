@@ -25,41 +25,56 @@ func Open(ctx context.Context, spec Spec, env Env) (*Dataset, error) {
 	}
 	d := &Dataset{spec: spec, origin: o, cache: cache{env.CacheDir, env.Build}}
 	l := &layout{spec: spec, env: env, origin: o}
-	source := newSource(ctx, spec, o)
+	source := newSource(ctx, spec, o, d.cache)
 	defer source.close()
 
 	if d.fingerprint, err = fingerprint(ctx, l, source); err != nil {
 		return nil, err
 	}
 	source.share(ctx, d.fingerprint)
-	key := digest(d.fingerprint, spec.Layout, spec.Reading, spec.Keep, spec.PCA, spec.EmbedMean, spec.Subspace)
-	var bases []*mat.Dense
-	d.table, err = memo.Do(ctx, "datasets/table/"+key, func() (*table, int64, error) {
-		t, cached := d.cache.loadTable(key)
-		if !cached {
-			if err := l.buildOnce(source); err != nil {
-				return nil, 0, err
-			}
-			if t, bases, err = survey(ctx, spec, l, source); err != nil {
-				return nil, 0, err
-			}
-			if err := d.cache.storeTable(key, t); err != nil {
-				t.Notes = append(t.Notes, fmt.Sprintf("nothing is cached: %v", err))
-			}
-		}
-		const bytesPerSample = 1 << 10
-		return t, int64(len(t.Samples)) * bytesPerSample, nil
-	})
+	bases, err := d.loadTable(ctx, l, source)
+	if err == nil {
+		err = d.index()
+	}
+	if err == nil && bases != nil {
+		err = d.adopt(ctx, bases)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if err := d.index(); err != nil {
-		return nil, err
-	}
-	if bases != nil {
-		return d, d.adopt(ctx, bases)
-	}
 	return d, nil
+}
+
+// bytesPerRow estimates the memory of a unit or a sample in a table.
+const bytesPerRow = 1 << 10
+
+// loadTable takes the table from the run or the cache. If it has to survey the files,
+// it also returns the subspaces that this made.
+func (d *Dataset) loadTable(ctx context.Context, l *layout, source *source) (bases []*mat.Dense, err error) {
+	spec := d.spec
+	layoutKey := digest(d.fingerprint, spec.Layout, spec.Reading, spec.Keep)
+	key := digest(layoutKey, spec.PCA, spec.EmbedMean, spec.Subspace)
+	d.table, err = memo.Do(ctx, "datasets/table/"+key, func() (*table, int64, error) {
+		t, cached := d.cache.loadTable(key)
+		if cached {
+			return t, int64(len(t.Samples)) * bytesPerRow, nil
+		}
+		found, err := memo.Do(ctx, "datasets/layout/"+layoutKey, func() (inventory, int64, error) {
+			err := l.buildOnce(source)
+			return l.inventory, int64(len(l.units)) * bytesPerRow, err
+		})
+		if err == nil {
+			t, bases, err = survey(ctx, spec, found, source)
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		if err := d.cache.storeTable(key, t); err != nil {
+			t.Notes = append(t.Notes, fmt.Sprintf("nothing is cached: %v", err))
+		}
+		return t, int64(len(t.Samples)) * bytesPerRow, nil
+	})
+	return bases, err
 }
 
 func (l *layout) buildOnce(s *source) (err error) {

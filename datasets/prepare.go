@@ -169,30 +169,26 @@ func (d *Dataset) shared(ctx context.Context, key string, cached bool, compute f
 }
 
 // convert fills out with the matrices of one sample.
-func (d *Dataset) convert(b batch, views, out []*mat.Dense) (err error) {
+func (d *Dataset) convert(b batch, views, out []*mat.Dense) error {
 	c := d.spec.converter()
 	for v, data := range views {
 		if b.pca != nil {
 			data = b.pca.views[v].apply(data)
 		}
-		order := d.table.Views[v].Order
+		order, frames := d.table.Views[v].Order, data.RawMatrix().Rows
 		for clip := range max(1, b.clips.Count) {
-			m := &out[clip*len(views)+v]
-			if b.clips.Count > 0 {
-				first, end := b.clips.window(clip, data.RawMatrix().Rows, d.spec.leastFrames(order))
-				// A window in which too little moves gives way to the whole sequence.
-				if *m, err = c.convert(frameRange(data, first, end), b.form, order); !isRankError(err) {
-					if err != nil {
-						return err
-					}
-					continue
-				}
+			first, end := b.clips.window(clip, frames, d.spec.leastFrames(order))
+			m, err := c.convert(frameRange(data, first, end), b.form, order)
+			if isRankError(err) { // A window in which too little moves gives way to the whole sequence.
+				m, err = c.convert(data, b.form, order)
 			}
-			if *m, err = c.convert(data, b.form, order); isRankError(err) {
+			if isRankError(err) {
 				return fmt.Errorf("after pca, %w; raise pca, or lower subspace.order", err)
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
+			out[clip*len(views)+v] = m
 		}
 	}
 	return nil
@@ -206,7 +202,7 @@ func (d *Dataset) scan(ctx context.Context, samples []int, visit func(place int,
 }
 
 func (d *Dataset) newSource(ctx context.Context) *source {
-	source := newSource(ctx, d.spec, d.origin)
+	source := newSource(ctx, d.spec, d.origin, d.cache)
 	source.share(ctx, d.fingerprint)
 	return source
 }

@@ -97,7 +97,7 @@ func (r *Recipe) Read(ctx context.Context, path, files string, form Form) (names
 	if !ok {
 		return nil, Set{}, &MissingError{message: "there is nothing at " + path}
 	}
-	source := newSource(ctx, spec, o)
+	source := newSource(ctx, spec, o, cache{})
 	defer source.close()
 	source.decoder.sources = nil
 	l := &layout{spec: spec, origin: o}

@@ -20,8 +20,8 @@ type source struct {
 	shelf *shelf
 }
 
-func newSource(ctx context.Context, spec Spec, o origin) *source {
-	s := &source{decoder: newDecoder(spec, o)}
+func newSource(ctx context.Context, spec Spec, o origin, c cache) *source {
+	s := &source{decoder: newDecoder(spec, o, c)}
 	s.files = sync.OnceValues(func() (files tree.Tree, err error) {
 		s.opened, err = o.open(ctx)
 		return s.opened, err

@@ -56,8 +56,8 @@ type surveyedView struct {
 }
 
 // survey reads every file once, checks every sample, and returns the table and each sample's bases.
-func survey(ctx context.Context, spec Spec, l *layout, source *source) (*table, []*mat.Dense, error) {
-	t := &table{Units: l.units, Dropped: l.dropped, Notes: l.notes}
+func survey(ctx context.Context, spec Spec, found inventory, source *source) (*table, []*mat.Dense, error) {
+	t := &table{Units: slices.Clone(found.units), Dropped: maps.Clone(found.dropped), Notes: slices.Clone(found.notes)}
 	byUnit, sizes := make([][]surveyed, len(t.Units)), make([]int64, len(t.Units))
 	err := parallel.ForErr(ctx, len(t.Units), func(u int) error {
 		content, err := source.decode(ctx, t.Units[u])
@@ -67,7 +67,7 @@ func survey(ctx context.Context, spec Spec, l *layout, source *source) (*table, 
 		t.Units[u].Digest, sizes[u] = content.digest, content.fileBytes
 		byUnit[u] = make([]surveyed, len(content.samples))
 		return parallel.ForErr(ctx, len(content.samples), func(i int) error {
-			byUnit[u][i] = surveySample(spec, l.origin, t.Units[u], content.samples[i], len(content.samples))
+			byUnit[u][i] = surveySample(spec, source.decoder.origin, t.Units[u], content.samples[i], len(content.samples))
 			byUnit[u][i].Unit, byUnit[u][i].Index = u, i
 			return nil
 		})
@@ -78,7 +78,7 @@ func survey(ctx context.Context, spec Spec, l *layout, source *source) (*table, 
 	for _, size := range sizes {
 		t.FileBytes += size
 	}
-	all, known := slices.Concat(byUnit...), l.unread
+	all, known := slices.Concat(byUnit...), slices.Clone(found.unread)
 	for _, s := range all {
 		known = append(known, s.Fields)
 	}

@@ -114,17 +114,18 @@ func (r Reading) check() error {
 	if _, err := r.columnViews(); err != nil {
 		return err
 	}
-	axes, holds := r.axes(), r.holds()
+	holds := r.holds()
+	lacks := func(axis string) bool { return !slices.Contains(r.axes(), axis) }
 	switch {
 	case len(r.Image.Size) != 0 && len(r.Image.Size) != 2:
 		return errors.New("image: size must be [width, height]")
 	case len(r.Views) > 0 && holds != holdsFrames && holds != holdsVector:
 		return fmt.Errorf("views: only frames and vectors can be split by column, and the files hold a %s", holds)
-	case holds == holdsGraph && !(r.bundles() && slices.Contains(axes, axisFeature)):
+	case holds == holdsGraph && (lacks(axisSample) || lacks(axisFeature)):
 		return errors.New("axes: a graph has two sample axes, as in [sample, sample] or [sample, sample, view]")
-	case holds == holdsCovariance && !(slices.Contains(axes, axisFrame) && slices.Contains(axes, axisFeature)):
+	case holds == holdsCovariance && (lacks(axisFrame) || lacks(axisFeature)):
 		return errors.New("axes: a covariance has two feature axes, as in [sample, feature, feature]")
-	case holds == holdsSubspace && !slices.Contains(axes, axisFrame):
+	case holds == holdsSubspace && lacks(axisFrame):
 		return errors.New("axes: the axis that counts a basis's columns is called frame, as in [feature, frame, sample]")
 	}
 	return nil

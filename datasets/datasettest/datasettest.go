@@ -197,9 +197,9 @@ func (w *writer) cameras(views int) {
 // ixmas writes recordings that hold every action in turn, each after one idle frame.
 func (w *writer) ixmas(kind string, encode func([]byte) []byte) {
 	for take := 1; take <= w.PerClass; take++ {
-		var labels string
+		var labels []byte
 		for class := 1; class <= w.Classes; class++ {
-			labels += "0 " + strings.Repeat(fmt.Sprint(class, " "), frames-1)
+			labels = append(labels, "0 "+strings.Repeat(fmt.Sprint(class, " "), frames-1)...)
 			for view := range 5 {
 				folder := fmt.Sprintf("alba%d_%s/cam%d", take, kind, view)
 				for i, frame := range (clip{fmt.Sprint(folder, class), class, pixels}).pictures() {
@@ -207,6 +207,6 @@ func (w *writer) ixmas(kind string, encode func([]byte) []byte) {
 				}
 			}
 		}
-		w.files[fmt.Sprintf("alba%d_truth.txt", take)] = []byte(labels + "\n")
+		w.files[fmt.Sprintf("alba%d_truth.txt", take)] = append(labels, '\n')
 	}
 }

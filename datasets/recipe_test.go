@@ -1,0 +1,76 @@
+package datasets_test
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"repro/datasets"
+)
+
+// savedRecipe returns a dataset's recipe after a trip through JSON.
+func savedRecipe(t *testing.T, d *datasets.Dataset) *datasets.Recipe {
+	var recipe datasets.Recipe
+	check(t, json.Unmarshal(must(json.Marshal(must(d.Recipe(t.Context(), everything(d)))(t)))(t), &recipe))
+	return &recipe
+}
+
+func TestRecipePreparesNewSamplesAlike(t *testing.T) {
+	data := walks()
+	d := open(t, data.under("walks").write(t), walkKeys+", pca: 4, embed_mean: true")
+	recipe := savedRecipe(t, d)
+	fresh := files{"new/b.csv": data["run/s1_t2.csv"], "new/a/deep.csv": data["run/s1_t1.csv"], "new/README.md": nil}
+	dir := fresh.with(files{"new.zip": fresh.packed(t, ".zip"), "one.txt": data["run/s1_t1.csv"], "narrow.csv": asCSV(noise("", 9, 5))}).write(t)
+	for _, form := range []datasets.Form{datasets.FormSubspace, datasets.FormCovariance} {
+		known := allOf(t, d, form).Views[0].Items
+		for path, want := range map[string][]string{"new": {"a/deep.csv", "b.csv"}, "new.zip": {"new/a/deep.csv", "new/b.csv"}, "one.txt": {"one.txt"}} {
+			names, set, err := recipe.Read(t.Context(), filepath.Join(dir, path), "", form)
+			check(t, err)
+			if !slices.Equal(names, want) || !slices.EqualFunc(set.Views[0].Items, known[:len(want)], func(a, b *mat.Dense) bool { return mat.Equal(a, b) }) {
+				t.Errorf("%s: got %q, or other matrices", path, names)
+			}
+		}
+	}
+	for want, args := range map[string][2]string{"5 features, but the model was trained on 6": {"narrow.csv"}, "nothing at": {"absent"}, "fits *.npy": {"new", "*.npy"}} {
+		_, _, err := recipe.Read(t.Context(), filepath.Join(dir, args[0]), args[1], datasets.FormSubspace)
+		wantError(t, err, want)
+	}
+	recipe.Outputs[0].PCA.Mean = nil
+	_, _, err := recipe.Read(t.Context(), dir, "", datasets.FormSubspace)
+	wantError(t, err, "damaged")
+}
+
+func TestRecipeGathersViewsAndFrames(t *testing.T) {
+	data := files{}
+	for name := range clips("{a,b}/take/{left,right}/{1,2,3}.npy") {
+		data[name] = asNPY(noise(name, 1, 6))
+	}
+	dir := data.write(t)
+	d := open(t, dir, `path: ., files: "{label}/*/{view}/{frame}.npy", subspace: {order: 2}`)
+	recipe, known := savedRecipe(t, d), allOf(t, d, datasets.FormSubspace)
+	for _, c := range []struct{ path, files string }{{"b", ""}, {"b/take", ""}, {"b", "{view}/{frame}.*"}} {
+		_, set, err := recipe.Read(t.Context(), filepath.Join(dir, c.path), c.files, datasets.FormSubspace)
+		check(t, err)
+		if len(set.Views) != 2 || !mat.Equal(set.Views[1].Items[0], known.Views[1].Items[1]) {
+			t.Errorf("%+v: other matrices", c)
+		}
+	}
+	_, _, err := recipe.Read(t.Context(), filepath.Join(dir, "b/take/left"), "{frame}.npy", datasets.FormSubspace)
+	wantError(t, err, "none of the views left, right")
+}
+
+func TestRecipeReadsAFileOfManySamplesWithoutLabels(t *testing.T) {
+	x := matrixValue(noise("", 4, 3))
+	dir := files{"train.mat": asMAT("X", x, "y", row(1, 1, 2, 2)), "new.mat": asMAT("Z", x)}.write(t)
+	recipe := savedRecipe(t, open(t, dir, "path: train.mat, axes: [sample, feature], labels: y"))
+	for _, file := range []string{"train.mat", "new.mat"} {
+		names, set, err := recipe.Read(t.Context(), filepath.Join(dir, file), "", datasets.FormVector)
+		check(t, err)
+		if len(names) != 4 || names[3] != file+"#4" || !slices.Equal(set.Views[0].Items[3].RawMatrix().Data, x.Data[9:]) {
+			t.Errorf("got %q", names)
+		}
+	}
+}
