@@ -187,7 +187,7 @@ func (p Preparation) leastFrames(order int) int {
 	return order
 }
 
-// checkSpelling refuses values that differ only in letter case or leading zeros. They may be
+// checkSpelling refuses values that have one canonical spelling. They may be
 // one value that was typed twice, or two, as with the letters A and a.
 func checkSpelling(field string, values []string) error {
 	spelling := map[string]string{}

@@ -186,13 +186,15 @@ func fitShape(shape []int, axes []string) ([]int, bool) {
 	switch {
 	case len(shape) == n:
 		return shape, true
-	case len(shape) < n && len(shape) < 2 && slices.Equal(axes, []string{axisFrame, axisFeature}):
+	case n == 0:
+		return nil, len(squeezed(shape)) == 0
+	case len(shape) < 2 && slices.Equal(axes, []string{axisFrame, axisFeature}):
 		return append([]int{1, 1}, shape...)[len(shape):], true
 	case len(shape) == n-1 && len(shape) >= 2:
 		return append(slices.Clone(shape), 1), true
 	case len(shape) > n && len(squeezed(shape)) == n && axes[n-1] != axisFeature:
 		return squeezed(shape), true
-	case len(shape) > n && n > 0 && axes[n-1] == axisFeature:
+	case len(shape) > n && axes[n-1] == axisFeature:
 		fitted := slices.Clone(shape[:n])
 		for _, size := range shape[n:] {
 			fitted[n-1] *= size

@@ -3,6 +3,7 @@ package datasets
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/mat"
@@ -55,6 +56,9 @@ func (d *Dataset) Notes() []string {
 	if d.Dropped() > 0 {
 		notes = append(notes, fmt.Sprintf("keep dropped %s (%v)", count(d.Dropped(), "sample"), d.table.Dropped))
 	}
+	if lone := d.loneClasses(); len(lone) > 0 && 2*len(lone) < len(d.classes) {
+		notes = append(notes, "these labels have one sample each, and may be mistyped: "+list(lone))
+	}
 	entry, _ := findEntry(d.spec.Use)
 	if d.presplit() {
 		note := "no recording has both sub-clips and a whole sequence, so the files are one fixed split: sub-clips train, and whole sequences test"
@@ -70,6 +74,20 @@ func (d *Dataset) Notes() []string {
 		notes = append(notes, entry.Note)
 	}
 	return notes
+}
+
+// loneClasses returns, quoted, the classes that have a single sample.
+func (d *Dataset) loneClasses() (lone []string) {
+	sizes := make([]int, len(d.classes))
+	for _, label := range d.labels {
+		sizes[label]++
+	}
+	for label, size := range sizes {
+		if size == 1 {
+			lone = append(lone, strconv.Quote(d.classes[label]))
+		}
+	}
+	return lone
 }
 
 // maxPoolBytes bounds the matrices of one form, which are all in memory at once.

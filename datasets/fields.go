@@ -2,7 +2,10 @@ package datasets
 
 import (
 	"maps"
+	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The fields that have a meaning.
@@ -32,7 +35,9 @@ func (f fields) with(more fields) fields {
 	return union
 }
 
+// renamed also composes accents, which macOS stores apart from their letters.
 func (l Layout) renamed(field, value string) string {
+	value = norm.NFC.String(value)
 	for name, renames := range l.Rename {
 		if !strings.EqualFold(name, field) {
 			continue
@@ -41,7 +46,7 @@ func (l Layout) renamed(field, value string) string {
 			return to
 		}
 		for _, from := range sortedKeys(renames) {
-			if isNumber(from) && canonical(from) == canonical(value) {
+			if _, err := strconv.Atoi(from); err == nil && canonical(from) == canonical(value) {
 				return renames[from]
 			}
 		}

@@ -240,7 +240,7 @@ func guessBundle(root array.Value) (spec Spec, ok bool) {
 
 // bundleAxes returns nil unless the value has n samples.
 func bundleAxes(spec *Spec, v array.Value, n int) []string {
-	if v.Kind == array.List {
+	if v.Kind == array.List && len(v.Items) > 0 {
 		if len(v.Items) != n {
 			// A square view does not tell its samples from its features, so another one is asked.
 			i := slices.IndexFunc(v.Items, func(item array.Value) bool { return len(item.Shape) != 2 || item.Shape[0] != item.Shape[1] })

@@ -144,12 +144,12 @@ func (l *layout) newFinder(listed listing) (finder, error) {
 	}
 	wanted := map[string]bool{}
 	for _, row := range listed.rows {
-		wanted[strings.ToLower(row.name)] = true
+		wanted[folded(row.name)] = true
 	}
 	actual, roots := map[string]string{}, map[string]bool{}
 	for _, file := range names {
 		for _, name := range []string{file, path.Dir(file)} {
-			lower := strings.ToLower(name)
+			lower := folded(name)
 			actual[lower] = name
 			for tail, more := lower, true; more; _, tail, more = strings.Cut(tail, "/") {
 				if wanted[tail] {
@@ -163,7 +163,7 @@ func (l *layout) newFinder(listed listing) (finder, error) {
 		if l.files.Has(root + name) {
 			return direct(root + name)
 		}
-		return direct(cmp.Or(actual[root+strings.ToLower(name)], name))
+		return direct(cmp.Or(actual[root+folded(name)], name))
 	}, err
 }
 
@@ -183,7 +183,7 @@ func (listed listing) chooseRoot(roots []string) (string, error) {
 func (l *layout) applySigsets(found []placed) ([]placed, error) {
 	present := map[string]bool{}
 	for _, f := range found {
-		present[strings.ToLower(f.fields["video"])] = true
+		present[folded(f.fields["video"])] = true
 	}
 	listed := map[string]fields{}
 	for _, set := range sortedKeys(l.spec.Sigsets) {
@@ -197,7 +197,7 @@ func (l *layout) applySigsets(found []placed) ([]placed, error) {
 		}
 		var absent []string
 		for _, entry := range entries {
-			video := strings.ToLower(stem(slashed(entry.File)))
+			video := folded(stem(slashed(entry.File)))
 			if listed[video] != nil {
 				return nil, fmt.Errorf("%s: %s is already in the set %s", place, entry.File, listed[video][fieldSplit])
 			}
@@ -213,7 +213,7 @@ func (l *layout) applySigsets(found []placed) ([]placed, error) {
 	var kept []placed
 	var unlisted []string
 	for _, f := range found {
-		f.fields = fields{fieldSplit: "train"}.with(f.fields).with(listed[strings.ToLower(f.fields["video"])])
+		f.fields = fields{fieldSplit: "train"}.with(f.fields).with(listed[folded(f.fields["video"])])
 		if f.fields[fieldLabel] == "" {
 			unlisted = append(unlisted, f.name)
 		} else {

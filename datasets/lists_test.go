@@ -46,6 +46,24 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestSpellingsInAManifest(t *testing.T) {
+	const composed, decomposed = "saut\u00e9", "saute\u0301"
+	list := "file,label,subject,first\n" + composed + ".csv," + composed + ",1.0,2.0\na.csv," + decomposed + ",2E+00,\nb.csv,run,1,\nc.csv,run,2,\nd.csv,rnu,1,\n"
+	data := clips("{a,b,c,d," + decomposed + "}.csv").with(files{"list.csv": []byte(list)})
+	d := open(t, data.write(t), "manifest: list.csv, subspace: {order: 2}, protocol: {type: fixed, test: {subject: 2}}")
+	if tested := pick(d, must(d.Splits(1))(t)[0].Tests[0].Samples); !slices.Equal(tested, []string{"a.csv", "c.csv"}) || !slices.Equal(d.Classes(), []string{"rnu", "run", composed}) {
+		t.Errorf("%q test, and the classes are %q", tested, d.Classes())
+	}
+	if !strings.Contains(strings.Join(d.Notes(), ""), `mistyped: "rnu"`) {
+		t.Errorf("notes: %q", d.Notes())
+	}
+	for _, label := range []string{"run.", "ｒｕｎ", "RUN"} {
+		data["list.csv"] = []byte(strings.Replace(list, "rnu", label, 1))
+		_, err := tryOpen(t, data.write(t), "manifest: list.csv, subspace: {order: 2}")
+		wantError(t, err, "spelled both", label)
+	}
+}
+
 func TestManifestViewsRangesAndFolders(t *testing.T) {
 	data := clips("{left,right}.csv").with(files{"list.csv": []byte(
 		"sample,view,file,first,last,label\na,L,left.csv,1,5,x\na,R,right.csv,2,6,x\nb,L,left.csv,7,,y\nb,R,frames,,,y\n")})

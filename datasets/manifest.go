@@ -87,7 +87,7 @@ func manifestRow(cells fields, columns []string) (file placed, err error) {
 	file = placed{name: slashed(cells[columnFile]), sample: cells[columnSample], fields: cells}
 	for i, bound := range []*int{&file.first, &file.last} {
 		column := []string{columnFirst, columnLast}[i]
-		if *bound, err = strconv.Atoi(cmp.Or(cells[column], "0")); err != nil || cells[column] != "" && *bound < 1 {
+		if *bound, err = strconv.Atoi(canonical(cmp.Or(cells[column], "0"))); err != nil || cells[column] != "" && *bound < 1 {
 			return file, fmt.Errorf("%s is %q, but must be a frame number counted from 1", column, cells[column])
 		}
 	}

@@ -2,9 +2,12 @@ package datasets
 
 import (
 	"errors"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	"gopkg.in/yaml.v3"
 )
 
@@ -46,7 +49,7 @@ func (Values) JSONSchema() map[string]any {
 	return map[string]any{"anyOf": []any{scalar, map[string]any{"type": "array", "items": scalar}}}
 }
 
-// index finds a field's value in the list, whatever its letter case and leading zeros.
+// index finds a field's value in the list, in any spelling.
 func (v Values) index(value string) int {
 	value = canonical(value)
 	return slices.IndexFunc(v, func(listed string) bool { return canonical(listed) == value })
@@ -54,12 +57,17 @@ func (v Values) index(value string) int {
 
 func (v Values) has(value string) bool { return v.index(value) >= 0 }
 
-// canonical gives one spelling to values that differ only in letter case or leading zeros.
+// canonical gives one spelling to values that differ only in letter case, Unicode form, spacing,
+// a final full stop, or the way in which a whole number is written.
 func canonical(value string) string {
-	if isNumber(value) {
-		return strings.TrimLeft(value[:len(value)-1], "0") + value[len(value)-1:]
+	value = strings.TrimSuffix(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(value))), " "), ".")
+	if value != "" && strings.Trim(value, "0123456789+-.e") == "" {
+		if x, err := strconv.ParseFloat(value, 64); err == nil && x == math.Trunc(x) && math.Abs(x) < 1<<53 {
+			return strconv.FormatInt(int64(x), 10)
+		}
 	}
-	return strings.ToLower(value)
+	return value
 }
 
-func isNumber(value string) bool { return value != "" && strings.Trim(value, "0123456789") == "" }
+// folded is a path as file systems that ignore letter case and Unicode form see it.
+func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
