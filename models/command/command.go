@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -31,7 +32,7 @@ type Command struct {
 	Input   string         `yaml:"input" enum:"subspace,covariance,moment,vector,graph" doc:"The form of the samples that the program gets."`
 	Params  map[string]any `yaml:"params" doc:"Options for the program, passed on in task.json."`
 	Sources []string       `yaml:"sources" doc:"Files and folders, besides the arguments, whose change makes the trials run again."`
-	Timeout float64        `yaml:"timeout" above:"0" max:"31536000" doc:"Seconds after which the program is killed."`
+	Timeout time.Duration  `yaml:"timeout" doc:"The time after which the program is killed."`
 
 	// Set by Resolve.
 	dir    string
@@ -40,7 +41,7 @@ type Command struct {
 
 // New returns the defaults, to which Run must be added.
 func New(run ...string) *Command {
-	return &Command{Run: run, Input: string(models.Subspace), Timeout: 3600}
+	return &Command{Run: run, Input: string(models.Subspace), Timeout: time.Hour}
 }
 
 // Accepts implements [models.Model].

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -196,8 +197,8 @@ func listen(t *testing.T) net.Listener {
 
 func TestTimeLimit(t *testing.T) {
 	c := program("wait", listen(t).Addr().String())
-	c.Timeout = 0.05
-	wantError(t, predict(t.Context(), c, nil), "time limit of 0.05 s")
+	c.Timeout = 50 * time.Millisecond
+	wantError(t, predict(t.Context(), c, nil), "time limit of 50ms")
 }
 
 // The program's child holds a connection open for as long as it lives.

@@ -36,7 +36,7 @@ func (c *Command) execute(ctx context.Context, folder string, stderr io.Writer) 
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, time.Duration(c.Timeout*float64(time.Second)))
+	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	cmd := exec.CommandContext(limited, program, slices.Concat(c.Run[1:], []string{folder})...)
 	cmd.Dir = c.dir
@@ -49,7 +49,7 @@ func (c *Command) execute(ctx context.Context, folder string, stderr io.Writer) 
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case limited.Err() != nil:
-		return fmt.Errorf("%s was killed at its time limit of %v s; raise timeout", c.Run[0], c.Timeout)
+		return fmt.Errorf("%s was killed at its time limit of %v; raise timeout", c.Run[0], c.Timeout)
 	default:
 		return fmt.Errorf("%s failed: %w", c.Run[0], err)
 	}

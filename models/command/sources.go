@@ -15,15 +15,21 @@ type fileHash struct {
 	name, sum string
 }
 
-// Resolve implements [models.Sourced]. The digest covers each item of Run that is a file, and
-// all of Sources. It leaves out dir, so that moving an experiment keeps its records.
+// Resolve implements [models.Sourced]. The digest covers each item of Run that is a file, a script's
+// neighbours, and all of Sources. It leaves out dir, so that moving an experiment keeps its records.
 func (c *Command) Resolve(dir string) (string, error) {
 	c.dir, c.hashes = dir, nil
 	var names []string
 	for i, arg := range c.Run {
-		onPath := i == 0 && isBareName(arg)
-		if info, err := os.Stat(c.locate(arg)); err == nil && info.Mode().IsRegular() && !onPath {
+		info, err := os.Stat(c.locate(arg))
+		switch isFile := err == nil && info.Mode().IsRegular(); {
+		case i == 0 && isBareName(arg): // a program on the PATH
+		case isFile && isScript(arg):
+			names = append(names, c.scriptsBeside(arg)...)
+		case isFile:
 			names = append(names, arg)
+		case i == 1 && isScript(arg) && arg[0] != '-':
+			return "", fmt.Errorf("run: %w", err)
 		}
 	}
 	for _, source := range c.Sources {
@@ -43,6 +49,23 @@ func (c *Command) Resolve(dir string) (string, error) {
 		fmt.Fprintf(digest, "%q %s\n", filepath.ToSlash(name), sum)
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)), nil
+}
+
+func isScript(name string) bool {
+	return slices.Contains([]string{".py", ".m", ".r", ".jl", ".sh"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// scriptsBeside lists a script and those of its language in its folder, since it may import any of them.
+func (c *Command) scriptsBeside(script string) []string {
+	names := []string{script}
+	entries, _ := os.ReadDir(c.locate(filepath.Dir(script))) // a folder that cannot be listed offers no imports
+	for _, entry := range entries {
+		name := entry.Name()
+		if name != filepath.Base(script) && filepath.Ext(name) == filepath.Ext(script) && name[0] != '.' && !entry.IsDir() {
+			names = append(names, filepath.Join(filepath.Dir(script), name))
+		}
+	}
+	return names
 }
 
 // checkUnchanged keeps the result of an edited script from being stored under the old one's key.

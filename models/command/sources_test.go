@@ -25,7 +25,7 @@ func TestDigestFollowsTheSourcesAndNothingElse(t *testing.T) {
 	}
 	original := digest("notes.txt")
 	for edited, matters := range map[string]bool{
-		"launch": true, "method.py": true, "lib/deep/helper.py": true, "lib/new.py": true,
+		"launch": true, "method.py": true, "lib/deep/helper.py": true, "lib/new.py": true, "imported.py": true,
 		"other.txt": false, "lib/__pycache__/helper.pyc": false, "lib/.helper.py.swp": false,
 	} {
 		if changed := digest(edited) != original; changed != matters {
@@ -39,6 +39,8 @@ func TestMissingSource(t *testing.T) {
 	c.Sources = []string{"lib"}
 	_, err := c.Resolve(t.TempDir())
 	wantError(t, err, "sources: ")
+	_, err = New("python3", "methd.py").Resolve(t.TempDir())
+	wantError(t, err, "methd.py")
 }
 
 func TestALinkBackToAFolderEnds(t *testing.T) {

@@ -15,7 +15,6 @@ import (
 	"context"
 	"fmt"
 
-	"repro/internal/strictyaml"
 	"repro/models"
 	"repro/models/internal/input"
 )
@@ -64,7 +63,7 @@ func (*PGLRR) Memory(shape models.Shape) int64 {
 
 // Cluster implements [models.Clusterer].
 func (m *PGLRR) Cluster(ctx context.Context, env models.Env, samples models.Samples, clusters int) ([]int, error) {
-	if err := checkInput(ctx, m, samples, clusters); err != nil {
+	if err := input.Clustering(ctx, m, samples, clusters); err != nil {
 		return nil, err
 	}
 	p := problem{samples: samples, clusters: clusters, alpha: m.Alpha}
@@ -87,7 +86,7 @@ func (m *GLRR) Check(shape models.Shape) error {
 
 // Cluster implements [models.Clusterer].
 func (m *GLRR) Cluster(ctx context.Context, env models.Env, samples models.Samples, clusters int) ([]int, error) {
-	if err := checkInput(ctx, m, samples, clusters); err != nil {
+	if err := input.Clustering(ctx, m, samples, clusters); err != nil {
 		return nil, err
 	}
 	view, err := m.Pick(samples)
@@ -129,25 +128,10 @@ func (m *PGMFLRR) Check(shape models.Shape) error {
 func (m *PGMFLRR) Cluster(ctx context.Context, env models.Env, samples models.Samples, clusters int) ([]int, error) {
 	options := *m
 	options.Solver = cmp.Or(m.Solver, Exact)
-	if err := checkInput(ctx, &options, samples, clusters); err != nil {
+	if err := input.Clustering(ctx, &options, samples, clusters); err != nil {
 		return nil, err
 	}
 	rank := min(cmp.Or(m.Rank, clusters), samples.Len())
 	p := problem{samples: samples, clusters: clusters, alpha: m.Alpha, rank: rank, iterate: m.Solver == ADMM}
 	return p.cluster(ctx, env)
-}
-
-// checkInput is [input.Clustering], but reads the samples only once in a run:
-// reading them takes longer than all the rest of a trial that shares its embedding.
-func checkInput(ctx context.Context, model models.Checker, samples models.Samples, clusters int) error {
-	if err := strictyaml.Check(model); err != nil {
-		return err
-	}
-	stage := fmt.Sprintf("lrr input of %s in %d clusters", samples.Form, clusters)
-	if _, err := models.Share(ctx, samples.Key(), stage, func() (bool, int64, error) {
-		return true, 0, input.Clustering(ctx, &PGLRR{}, samples, clusters)
-	}); err != nil {
-		return err
-	}
-	return model.Check(samples.Shape(clusters))
 }

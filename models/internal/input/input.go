@@ -54,6 +54,9 @@ func Like(ctx context.Context, trained models.Shape, samples models.Samples) err
 			return fmt.Errorf("view %d has %d samples, but the first has %d", v+1, len(view.Items), samples.Len())
 		}
 		for i, item := range view.Items {
+			if item == nil {
+				return fmt.Errorf("sample %d of view %d is nil", i+1, v+1)
+			}
 			if rows, cols := item.Dims(); rows != want.Rows || cols != want.Cols {
 				return fmt.Errorf("sample %d of view %d is %d×%d, not %d×%d", i+1, v+1, rows, cols, want.Rows, want.Cols)
 			}
@@ -89,7 +92,7 @@ func AtMost(limit int, shape models.Shape, cure string) error {
 var errNoSamples = errors.New("there are no samples")
 
 func task(ctx context.Context, model models.Model, samples models.Samples, classes int) error {
-	if samples.Len() == 0 || slices.ContainsFunc(samples.Views, func(v models.View) bool { return len(v.Items) == 0 }) {
+	if samples.Len() == 0 || slices.ContainsFunc(samples.Views, func(v models.View) bool { return len(v.Items) == 0 || v.Items[0] == nil }) {
 		return errNoSamples
 	}
 	if !slices.Contains(model.Accepts(), samples.Form) {
