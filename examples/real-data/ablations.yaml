@@ -15,11 +15,11 @@ datasets:
 models:
   GrNet:
     type: grnet
-    epochs: 200
     dims: [60]
     per_dataset: {ETH-80: {dims: [100]}}
     ablations:
       one map: {filters: 1}
+      one map at rate 0.16: {filters: 1, rate: 0.16}
       pooling across: {pooling: across}
       no pooling: {pooling: none}
       Stiefel: {update: stiefel}
