@@ -17,4 +17,3 @@ models:
   PG-LRR: {type: pg-lrr}
   PG-MFLRR: {type: pg-mflrr}
 metrics: [accuracy]
-orientation: models-across
