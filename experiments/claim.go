@@ -46,6 +46,9 @@ func (e *Experiment) resolveClaim(claim *Claim) (err error) {
 	labels := distinct(e.Rows, func(r Row) string { return r.Label })
 	for i, written := range claim.Order {
 		if claim.Order[i], err = chooseName("row", written, labels); err == nil {
+			if slices.Contains(claim.Order[:i], claim.Order[i]) {
+				return fmt.Errorf("order: %s is listed twice", claim.Order[i])
+			}
 			continue
 		}
 		if swept := slices.IndexFunc(e.Rows, func(r Row) bool { return r.Name == written }); swept >= 0 {
@@ -54,7 +57,7 @@ func (e *Experiment) resolveClaim(claim *Claim) (err error) {
 		return fmt.Errorf("order: %w", err)
 	}
 	for i, written := range claim.Datasets {
-		if claim.Datasets[i], err = chooseName("dataset", written, e.datasetNames()); err != nil {
+		if claim.Datasets[i], err = chooseName("dataset", written, e.datasetNames); err != nil {
 			return fmt.Errorf("datasets: %w", err)
 		}
 	}

@@ -1,7 +1,7 @@
 package experiments
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,25 +27,29 @@ func (e *Experiment) addDataset(name string, entry *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	for _, point := range own.Sweep.points() {
+	points := own.Sweep.points()
+	if len(e.Datasets)+len(points) > maxCells {
+		return errTooManyCells
+	}
+	e.datasetNames, e.columnsOf[name] = append(e.datasetNames, name), len(points)
+	for _, point := range points {
+		label := point.label(name)
+		if e.columnLabels[label] {
+			return fmt.Errorf("two columns would have the same name, %s", label)
+		}
+		e.columnLabels[label] = true
 		node := point.apply(rest)
 		spec, err := decodeSpec(node)
 		if err != nil {
 			return err
 		}
 		e.Datasets = append(e.Datasets, Dataset{
-			Name: name, Label: point.label(name), Params: point.params(), Spec: spec,
+			Name: name, Label: label, Params: point.params(), Spec: spec,
 			Metrics:  metrics.ForTask(spec.Task(), e.Metrics),
 			Optional: spec.Use != "" && strictyaml.Get(node, "path") == nil,
 			Place:    Place{e.Source.File, "datasets." + name, node},
 			only:     strictyaml.Get(entry, "models"),
 		})
-	}
-	if len(e.Datasets) > maxCells {
-		return errTooManyCells
-	}
-	if len(distinct(e.Datasets, func(d Dataset) string { return d.Label })) < len(e.Datasets) {
-		return errors.New("two columns would have the same name")
 	}
 	return nil
 }

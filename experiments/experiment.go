@@ -21,6 +21,13 @@ type Experiment struct {
 	Source   Source
 	Datasets []Dataset
 	Rows     []Row
+
+	// These grow with Datasets and Rows, so that adding one does not look at all the others.
+	datasetNames            []string
+	columnsOf               map[string]int // by dataset name
+	columnLabels, rowLabels map[string]bool
+	// cells counts a tuned cell once for each candidate.
+	cells int
 }
 
 // Settings holds the top-level keys other than datasets and models.

@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ type trialKeys struct {
 func defaultTrialKeys() trialKeys { return trialKeys{Validation: 0.25} }
 
 var (
-	errTooManyCells = fmt.Errorf("the sweeps make more than the limit of %d cells", maxCells)
+	errTooManyCells = fmt.Errorf("the sweeps make more than the limit of %d cells, with a tuned cell counted once for each candidate", maxCells)
 	structureKeys   = slices.Concat(strictyaml.Keys(&trialKeys{}), strictyaml.Keys(&layerKeys{}), strictyaml.Keys(&rowKeys{}))
 )
 
@@ -51,7 +50,10 @@ func (e *Experiment) readLayer(name string, entry *yaml.Node) (layer, error) {
 		return l, err
 	}
 	return l, eachEntry(entry, "per_dataset", func(written string, options *yaml.Node) error {
-		dataset, err := chooseName("dataset", written, e.datasetNames())
+		dataset, err := chooseName("dataset", written, e.datasetNames)
+		if err == nil && l.perDataset[dataset] != nil {
+			err = fmt.Errorf("%s is listed twice", dataset)
+		}
 		l.perDataset[dataset] = options
 		return err
 	})
@@ -114,9 +116,6 @@ func (e *Experiment) addModel(name string, entry *yaml.Node) error {
 			}
 		}
 	}
-	if len(distinct(e.Rows, func(r Row) string { return r.Label })) < len(e.Rows) {
-		return errors.New("two rows would have the same name")
-	}
 	return nil
 }
 
@@ -126,11 +125,18 @@ func (e *Experiment) addRow(base layer, point point, ablation layer) error {
 		row.Name, row.Base, row.Ablation = base.name+"/"+ablation.name, point.label(base.name), ablation.name
 	}
 	row.Label = point.label(row.Name)
-	for _, dataset := range e.datasetNames() {
+	if e.rowLabels[row.Label] {
+		return fmt.Errorf("two rows would have the same name, %s", row.Label)
+	}
+	e.rowLabels[row.Label] = true
+	for _, dataset := range e.datasetNames {
 		node := ablation.over(point.apply(base.over(nil, dataset)), dataset)
 		model, err := e.resolveModel(node, point)
 		if err != nil {
 			return err
+		}
+		if e.cells += max(1, len(model.Candidates)) * e.columnsOf[dataset]; e.cells > maxCells {
+			return errTooManyCells
 		}
 		model.Place = Place{e.Source.File, "models." + row.Name, node}
 		row.Models[dataset] = model
@@ -167,6 +173,7 @@ func (e *Experiment) resolveModel(node *yaml.Node, swept point) (*Model, error) 
 		}
 	}
 	model := &Model{Type: kind.Name}
+	var digests strings.Builder
 	for _, point := range own.Tune.points() {
 		if key := point.overlap(swept); key != nil {
 			return nil, strictyaml.Errorf(key, "%s is both swept and tuned; choose one", key.Value)
@@ -180,11 +187,11 @@ func (e *Experiment) resolveModel(node *yaml.Node, swept point) (*Model, error) 
 			if err != nil {
 				return nil, strictyaml.Blame(node, err)
 			}
-			model.Digest += digest
+			digests.WriteString(digest)
 		}
 		model.Candidates = append(model.Candidates, candidate)
 	}
-	model.Options, model.Validation = model.Candidates[0].Options, own.Validation
+	model.Options, model.Digest, model.Validation = model.Candidates[0].Options, digests.String(), own.Validation
 	if len(model.Candidates) == 1 {
 		model.Candidates, model.Validation = nil, 0
 	}
@@ -192,6 +199,9 @@ func (e *Experiment) resolveModel(node *yaml.Node, swept point) (*Model, error) 
 }
 
 func lookupType(written string) (models.Type, error) {
+	if kind, ok := models.Lookup(written); ok {
+		return kind, nil
+	}
 	names := distinct(models.Types(), func(t models.Type) string { return t.Name })
 	if written == "" {
 		return models.Type{}, fmt.Errorf("the key \"type\" is missing (valid: %s)", strings.Join(names, ", "))

@@ -22,7 +22,10 @@ func override(root *yaml.Node, assignment string) (*yaml.Node, error) {
 		return nil, err
 	}
 	path := splitPath(root, dotted)
-	section := strings.ToLower(path[0])
+	section, err := strictyaml.Choose("key", path[0], strictyaml.Keys(&document{}))
+	if err != nil {
+		return nil, fmt.Errorf("%w; a key starts at the top of the file, as in models.NAME.rate or datasets.NAME.subspace.order", err)
+	}
 	if len(path) < 3 || section != "models" && section != "datasets" {
 		return strictyaml.With(root, path, value), nil
 	}

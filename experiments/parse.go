@@ -13,7 +13,7 @@ import (
 	"repro/internal/strictyaml"
 )
 
-// maxCells limits the rows times the datasets of an experiment, and so any one sweep.
+// maxCells limits the rows times the datasets times the tuning candidates of an experiment, and so any one sweep.
 const maxCells = 100_000
 
 // document is the top level of a file.
@@ -43,7 +43,10 @@ func (s Source) parse() (*Experiment, error) {
 	if err := strictyaml.Decode(root, &doc); err != nil {
 		return nil, err
 	}
-	e := &Experiment{Settings: doc.Settings, Source: s}
+	e := &Experiment{
+		Settings: doc.Settings, Source: s,
+		columnsOf: map[string]int{}, columnLabels: map[string]bool{}, rowLabels: map[string]bool{},
+	}
 	e.Name = cmp.Or(e.Name, s.DefaultName())
 	if err := e.normaliseMetrics(); err != nil {
 		return nil, strictyaml.Blame(root, err)
@@ -148,8 +151,4 @@ func distinct[T any](items []T, key func(T) string) []string {
 		}
 	}
 	return values
-}
-
-func (e *Experiment) datasetNames() []string {
-	return distinct(e.Datasets, func(d Dataset) string { return d.Name })
 }

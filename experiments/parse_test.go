@@ -139,32 +139,66 @@ func TestPublishedScoresAsPeopleTypeThem(t *testing.T) {
 func TestErrorsGiveFileLineAndCure(t *testing.T) {
 	const net = "  N:\n    type: grnet\n    "
 	for text, want := range map[string]string{
-		net + "epocs: 5":                                        `e.yaml:7: models.N: unknown key "epocs"; did you mean "epochs"?`,
-		net + "epochs: 5.5":                                     `e.yaml:7: models.N.epochs: expected a whole number, but found 5.5`,
-		net + "swep: {}":                                        `e.yaml:7: models.N: unknown key "swep"; did you mean "sweep"?`,
-		net + "sweep: {rat: [1]}":                               `e.yaml:7: models.N: unknown key "rat"; did you mean "rate"?`,
-		net + "tune: {rat: [1, 2]}":                             `e.yaml:7: models.N: unknown key "rat"; did you mean "rate"?`,
-		net + "sweep: {rate: []}":                               `e.yaml:7: models.N.sweep.rate: there are no values to try`,
-		net + "sweep: {rate: [1, 1.0]}":                         `e.yaml:5: models.N: two rows would have the same name`,
-		net + "sweep: {rate: {from: 1, to: 0}}":                 "e.yaml:7: models.N.sweep.rate: a range needs `from` and a larger `to`",
-		net + "sweep: {rate: {from: 1, to: 1e18}}":              `e.yaml:7: models.N.sweep.rate: the sweeps make more than the limit of 100000 cells`,
-		net + "sweep: {tied: {rate: [1], batch: [1, 2]}}":       `e.yaml:7: models.N.sweep.tied: tied lists need the same length, but rate has 1 values and batch has 2`,
-		net + "sweep: {rate: [1]}\n    tune: {rate: [1, 2]}":    `e.yaml:8: models.N: rate is both swept and tuned; choose one`,
-		net + "per_dataset: {aa: {rate: 1}}":                    `e.yaml:7: models.N.per_dataset.aa: unknown dataset "aa"; did you mean "a"?`,
-		net + "per_dataset: [a]":                                `e.yaml:7: models.N.per_dataset: expected keys and values, but found a list of 1`,
-		net + "ablations: {x: {sweep: {rate: [1]}}}":            `e.yaml:7: models.N: sweep belongs directly under the model`,
-		"  N: {type: gr-net}":                                   `e.yaml:5: models.N: type: unknown model type "gr-net"; did you mean "grnet"?`,
-		"  N: grnet":                                            `e.yaml:5: models.N: expected a name, and under it keys and values`,
-		"  N: {type: grnet}\nmetrics: [acuracy]":                `e.yaml:6: metrics: unknown metric "acuracy"; did you mean "accuracy"?`,
-		"  N: {type: grnet}\nmetrics: [nmi]":                    `e.yaml:6: metrics: none applies to a, a classification task; add accuracy`,
-		"  N: {type: grnet}\ntimeout: 5":                        `e.yaml:6: timeout: expected a time such as 90s, 15m or 1h30m, but found "5"`,
-		"  N: {type: grnet}\nclaims:\n- order: [N, M]":          `e.yaml:7: claims: order: unknown row "M"; did you mean "N"?`,
-		"  N: {type: grnet}\npublished: {nmi: {N: {a: 3}}}":     `e.yaml:6: published.nmi.N: unknown nmi column "a"; did you mean "b"?`,
-		"  N: {type: grnet}\npublished: {nmi: {N: {b: about}}}": `e.yaml:6: published.nmi.N: expected a score such as 57.73 or 57.73 ± 2.24, but found "about"`,
+		net + "epocs: 5":                                          `e.yaml:7: models.N: unknown key "epocs"; did you mean "epochs"?`,
+		net + "epochs: 5.5":                                       `e.yaml:7: models.N.epochs: expected a whole number, but found 5.5`,
+		net + "swep: {}":                                          `e.yaml:7: models.N: unknown key "swep"; did you mean "sweep"?`,
+		net + "sweep: {rat: [1]}":                                 `e.yaml:7: models.N: unknown key "rat"; did you mean "rate"?`,
+		net + "tune: {rat: [1, 2]}":                               `e.yaml:7: models.N: unknown key "rat"; did you mean "rate"?`,
+		net + "sweep: {rate: []}":                                 `e.yaml:7: models.N.sweep.rate: there are no values to try`,
+		net + "sweep: {rate: [1, 1.0]}":                           `e.yaml:5: models.N: two rows would have the same name, N[rate=1]`,
+		net + "sweep: {rate: {from: 1, to: 0}}":                   "e.yaml:7: models.N.sweep.rate: a range needs `from` and a larger `to`",
+		net + "sweep: {rate: {from: 1, to: 1e18}}":                `e.yaml:7: models.N.sweep.rate: the sweeps make more than the limit of 100000 cells, with a tuned cell counted once for each candidate`,
+		net + "sweep: {rate: {}}":                                 "e.yaml:7: models.N.sweep.rate: a range needs `from` and a larger `to`",
+		net + "per_dataset: {a: {}, A: {}}":                       `e.yaml:7: models.N.per_dataset.A: a is listed twice`,
+		"  N: {type: grnet}\nclaims: {order: [N, n]}":             `e.yaml:6: claims: order: N is listed twice`,
+		"  N: {type: grnet}\npublished: {nmi: {N: {b: 3, B: 4}}}": `e.yaml:6: published.nmi.N: N on b has two published numbers`,
+		net + "sweep: {tied: {rate: [1], batch: [1, 2]}}":         `e.yaml:7: models.N.sweep.tied: tied lists need the same length, but rate has 1 values and batch has 2`,
+		net + "sweep: {rate: [1]}\n    tune: {rate: [1, 2]}":      `e.yaml:8: models.N: rate is both swept and tuned; choose one`,
+		net + "per_dataset: {aa: {rate: 1}}":                      `e.yaml:7: models.N.per_dataset.aa: unknown dataset "aa"; did you mean "a"?`,
+		net + "per_dataset: [a]":                                  `e.yaml:7: models.N.per_dataset: expected keys and values, but found a list of 1`,
+		net + "ablations: {x: {sweep: {rate: [1]}}}":              `e.yaml:7: models.N: sweep belongs directly under the model`,
+		"  N: {type: gr-net}":                                     `e.yaml:5: models.N: type: unknown model type "gr-net"; did you mean "grnet"?`,
+		"  N: grnet":                                              `e.yaml:5: models.N: expected a name, and under it keys and values`,
+		"  N: {type: grnet}\nmetrics: [acuracy]":                  `e.yaml:6: metrics: unknown metric "acuracy"; did you mean "accuracy"?`,
+		"  N: {type: grnet}\nmetrics: [nmi]":                      `e.yaml:6: metrics: none applies to a, a classification task; add accuracy`,
+		"  N: {type: grnet}\ntimeout: 5":                          `e.yaml:6: timeout: expected a time such as 90s, 15m or 1h30m, but found "5"`,
+		"  N: {type: grnet}\nclaims:\n- order: [N, M]":            `e.yaml:7: claims: order: unknown row "M"; did you mean "N"?`,
+		"  N: {type: grnet}\npublished: {nmi: {N: {a: 3}}}":       `e.yaml:6: published.nmi.N: unknown nmi column "a"; did you mean "b"?`,
+		"  N: {type: grnet}\npublished: {nmi: {N: {b: about}}}":   `e.yaml:6: published.nmi.N: expected a score such as 57.73 or 57.73 ± 2.24, but found "about"`,
 	} {
 		if _, err := withModels(text).Parse(); err == nil || err.Error() != want {
 			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
 		}
+	}
+}
+
+func TestTheLimitCoversTuningAndEveryAxis(t *testing.T) {
+	var axes string
+	for i := range 2000 {
+		axes += fmt.Sprintf("k%d: {from: 1, to: 99999}, ", i)
+	}
+	const columns = "datasets: {a: {use: synthetic-actions, sweep: {protocol.repeats: {from: 1, to: 200}}}}\n"
+	for _, model := range []string{"sweep: {" + axes + "}", "sweep: {epochs: {from: 1, to: 100}}, tune: {batch: {from: 1, to: 100}}"} {
+		_, err := experiments.Source{Text: []byte(columns + "models: {N: {type: grnet, " + model + "}}")}.Parse()
+		if err == nil || !strings.Contains(err.Error(), "more than the limit") {
+			t.Errorf("%.40s gave %v", model, err)
+		}
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	var many strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&many, "  m%d: {type: grnet}\n", i)
+	}
+	for name, models := range map[string]string{"models": many.String(), "sweep": "  N: {type: grnet, sweep: {epochs: {from: 1, to: 10000}}}"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := withModels(models).Parse(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

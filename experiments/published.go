@@ -75,6 +75,7 @@ func (e *Experiment) resolveQuotes(root *yaml.Node) error {
 func (e *Experiment) addQuotes(metric string, published *yaml.Node, key string) error {
 	var quotes []Quote
 	percent := false
+	seen := map[[2]string]bool{}
 	labels := distinct(e.Rows, func(r Row) string { return r.Label })
 	err := eachEntry(published, key, func(row string, cells *yaml.Node) error {
 		if label, err := chooseName("row", row, labels); err == nil {
@@ -91,6 +92,11 @@ func (e *Experiment) addQuotes(metric string, published *yaml.Node, key string) 
 			}
 			percent = percent || math.Abs(quote.Mean) > 1 || strings.Contains(cell.Value, "%")
 			for _, quote.Column = range columns {
+				at := [2]string{row, quote.Column}
+				if seen[at] {
+					return strictyaml.Errorf(cell, "%s on %s has two published numbers", row, quote.Column)
+				}
+				seen[at] = true
 				quotes = append(quotes, quote)
 			}
 		}

@@ -29,7 +29,7 @@ type setting struct {
 
 // UnmarshalYAML reads keys with a list or range each, and `tied` groups of those.
 func (s *sweep) UnmarshalYAML(node *yaml.Node) error {
-	axes, err := readAxes(node, "")
+	axes, err := new(axisReader).readAxes(node, "")
 	if err != nil {
 		return err
 	}
@@ -53,13 +53,19 @@ func (sweep) JSONSchema() map[string]any {
 	return map[string]any{"type": "object"}
 }
 
-func readAxes(mapping *yaml.Node, prefix string) ([]axis, error) {
+// maxSweepValues limits the values on all axes of a sweep. It stops ranges from filling the memory before their grid is sized.
+const maxSweepValues = 5 * maxCells
+
+// axisReader counts the values that it has read.
+type axisReader struct{ values int }
+
+func (r *axisReader) readAxes(mapping *yaml.Node, prefix string) ([]axis, error) {
 	if mapping.Kind != yaml.MappingNode {
 		return nil, strictyaml.Errorf(mapping, "expected keys with a list of values each, such as {rate: [0.01, 0.1]}")
 	}
 	var axes []axis
 	for key, value := range strictyaml.Pairs(mapping) {
-		more, err := readAxesOf(key, value, prefix)
+		more, err := r.readAxesOf(key, value, prefix)
 		if err != nil {
 			return nil, strictyaml.Under(key.Value, strictyaml.At(value, err))
 		}
@@ -68,23 +74,26 @@ func readAxes(mapping *yaml.Node, prefix string) ([]axis, error) {
 	return axes, nil
 }
 
-func readAxesOf(key, value *yaml.Node, prefix string) ([]axis, error) {
+func (r *axisReader) readAxesOf(key, value *yaml.Node, prefix string) ([]axis, error) {
 	if strings.EqualFold(key.Value, "tied") {
-		return readTied(value, prefix)
+		return r.readTied(value, prefix)
 	}
 	values := strictyaml.Items(value)
 	if value.Kind == yaml.MappingNode {
-		if strictyaml.Get(value, "from") == nil && strictyaml.Get(value, "to") == nil {
-			return readAxes(value, prefix+key.Value+".")
+		if !isEmpty(value) && strictyaml.Get(value, "from") == nil && strictyaml.Get(value, "to") == nil {
+			return r.readAxes(value, prefix+key.Value+".")
 		}
-		var r numberRange
-		if err := strictyaml.Decode(value, &r); err != nil {
+		var numbers numberRange
+		if err := strictyaml.Decode(value, &numbers); err != nil {
 			return nil, err
 		}
-		values = r.nodes(value.Line)
+		values = numbers.nodes(value.Line)
 	}
 	if len(values) == 0 || strictyaml.IsNull(value) {
 		return nil, errors.New("there are no values to try")
+	}
+	if r.values += len(values); r.values > maxSweepValues {
+		return nil, errTooManyCells
 	}
 	a := make(axis, len(values))
 	dotted := &yaml.Node{Kind: yaml.ScalarNode, Value: prefix + key.Value, Line: key.Line}
@@ -95,10 +104,10 @@ func readAxesOf(key, value *yaml.Node, prefix string) ([]axis, error) {
 }
 
 // readTied makes one axis of each group of keys that move together.
-func readTied(groups *yaml.Node, prefix string) ([]axis, error) {
+func (r *axisReader) readTied(groups *yaml.Node, prefix string) ([]axis, error) {
 	var axes []axis
 	for _, group := range strictyaml.Items(groups) {
-		parts, err := readAxes(group, prefix)
+		parts, err := r.readAxes(group, prefix)
 		if err != nil {
 			return nil, err
 		}

@@ -155,3 +155,28 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+// opaque decodes itself into a field that Plain cannot see.
+type opaque struct{ text string }
+
+func (o *opaque) UnmarshalYAML(node *yaml.Node) error {
+	o.text = node.Value
+	return nil
+}
+
+func TestPlainRefusesAValueThatItCannotTellFromOthers(t *testing.T) {
+	defer func() {
+		if message, _ := recover().(string); !strings.Contains(message, "needs MarshalYAML") {
+			t.Errorf("recovered %q", message)
+		}
+	}()
+	Plain(struct{ Kernel opaque }{opaque{"rbf"}})
+}
+
+func TestPastedTextIsRecognised(t *testing.T) {
+	for text, want := range map[string]string{"```yaml\na: 1\n```": "Markdown fence", "a:\u00a0x\nb: 1": "non-breaking space"} {
+		if _, err := Parse("e.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", text, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package strictyaml
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -39,6 +40,7 @@ func fieldsOf(structure reflect.Value) []field {
 
 // Plain returns v as maps, lists and scalars under its YAML keys, ready for encoding/json.
 // Unlike yaml.Marshal, it tells a nil list from an empty one.
+// It panics on a type that decodes itself into fields that it does not show.
 func Plain(v any) any {
 	return plain(reflect.ValueOf(v))
 }
@@ -94,8 +96,18 @@ func marshalled(v reflect.Value) (any, bool) {
 	case yaml.Marshaler:
 		replacement, err := custom.MarshalYAML()
 		return replacement, err == nil
+	case yaml.Unmarshaler:
+		if hidesFields(v) {
+			panic(fmt.Sprintf("strictyaml: %s has UnmarshalYAML and unexported fields, so it needs MarshalYAML, or all its values would look alike", v.Type()))
+		}
 	}
 	return nil, false
+}
+
+func hidesFields(v reflect.Value) bool {
+	return v.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(v.Type()), func(f reflect.StructField) bool {
+		return !f.IsExported() && !f.Anonymous
+	})
 }
 
 // Value returns a node as maps with string keys, lists, numbers, bools and strings.

@@ -65,6 +65,8 @@ var slips = []struct {
 }{
 	{regexp.MustCompile(`^ *\t\s*[^#\s]`), "the line is indented with a tab; use spaces"},
 	{regexp.MustCompile(`^ *\x{a0}`), "the line is indented with non-breaking spaces; use plain ones"},
+	{regexp.MustCompile(`\w:\x{a0}`), "a non-breaking space follows the colon; use a plain one"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
 	{regexp.MustCompile(`: +(\{\w+\}|\*[^\w\s])`), "put quotes around a value that starts with { or *"},
 	{regexp.MustCompile(`: +"[^"]*\\[^"\\][^"]*"`), `a backslash in double quotes starts an escape; use / or single quotes`},
 }
@@ -78,10 +80,10 @@ func syntaxError(data []byte, err error) error {
 		problem.Err = fmt.Errorf("%w: save the file as UTF-8", problem.Err)
 		return problem
 	}
-	// The parser may blame the start of the enclosing block, so look from there on.
+	// The parser may blame the start of the enclosing block, or the line after the slip, so look from just before there.
 	for i, line := range strings.Split(string(data), "\n") {
 		for _, slip := range slips {
-			if i+1 >= problem.Line && slip.line.MatchString(line) {
+			if i+2 >= problem.Line && slip.line.MatchString(line) {
 				return &Error{Line: i + 1, Err: fmt.Errorf("%w: %s", problem.Err, slip.cure)}
 			}
 		}
