@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -116,5 +117,5 @@ func (b budget) reserve(ctx context.Context, bytes int64) (release func(), err e
 	if err := b.free.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
-	return func() { b.free.Release(bytes) }, nil
+	return sync.OnceFunc(func() { b.free.Release(bytes) }), nil
 }

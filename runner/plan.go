@@ -11,6 +11,7 @@ import (
 
 	"repro/experiments"
 	"repro/internal/memo"
+	"repro/internal/metrics"
 	"repro/internal/parallel"
 	"repro/internal/seed"
 	"repro/models"
@@ -105,6 +106,11 @@ func (p *Plan) planCell(c *column, row experiments.Row) (record.Cell, error) {
 	for i, split := range c.splits {
 		cell.Keys = append(cell.Keys, p.addTrial(&Trial{Row: row.Label, Split: i, model: model, column: c, split: split}, cell.Model).Key)
 	}
+	if len(model.Candidates) > 0 && c.Spec.Task() != metrics.ClusteringTask {
+		if _, err := p.Trial(cell.Keys[0]).validationSplit(); err != nil {
+			return cell, fmt.Errorf("tune: %w", err)
+		}
+	}
 	return cell, nil
 }
 
@@ -154,7 +160,11 @@ func candidates(model *experiments.Model) []experiments.Candidate {
 // findRecords marks the trials that need not run, and reports damaged records, which will be redone.
 func (p *Plan) findRecords() error {
 	problems := make([]error, len(p.Trials))
-	parallel.For(len(p.Trials), func(i int) { problems[i] = p.findRecord(p.Trials[i]) })
+	var builds record.Builds
+	if p.Options.AnyBuild {
+		builds = p.Options.Store.Builds()
+	}
+	parallel.For(len(p.Trials), func(i int) { problems[i] = p.findRecord(p.Trials[i], builds) })
 	for _, err := range problems {
 		if errors.Is(err, record.ErrDamaged) {
 			p.Options.Progress.Log(err.Error() + "; its trial will run again")
@@ -173,10 +183,10 @@ func (p *Plan) findRecords() error {
 	return nil
 }
 
-func (p *Plan) findRecord(t *Trial) error {
+func (p *Plan) findRecord(t *Trial, builds record.Builds) error {
 	newest, err := p.storedRecord(t, t.Key)
-	if newest == nil && p.Options.AnyBuild {
-		for _, key := range p.Options.Store.Builds(t.Key) {
+	if newest == nil {
+		for _, key := range builds.Of(t.Key) {
 			if rec, _ := p.storedRecord(t, key); rec != nil && (newest == nil || rec.Finished.After(newest.Finished)) {
 				newest = rec
 			}

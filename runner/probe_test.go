@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"sync"
+	"syscall"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
@@ -32,6 +34,7 @@ type probes struct {
 	inFlight, mostInFlight, epochs int
 	trainedOn                      []map[*mat.Dense]bool
 	afterEpoch                     func(epoch int)
+	released                       <-chan struct{}
 }
 
 type probesKey struct{}
@@ -58,6 +61,10 @@ func (p probe) Fit(ctx context.Context, env models.Env, train models.Samples, _ 
 	case "wait":
 		<-ctx.Done()
 		return nil, ctx.Err()
+	case "hang":
+		<-seen.released
+	case "lose a file":
+		return nil, &fs.PathError{Op: "write", Path: "scratch", Err: syscall.ENOSPC}
 	case "linger":
 		time.Sleep(10 * time.Millisecond)
 	case "bad label":

@@ -100,6 +100,8 @@ func (a *attempt) withInput(ctx context.Context, model models.Model, split datas
 		return err
 	}
 	defer release()
+	// A model that is left behind must not keep the other trials waiting for ever.
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, release) })()
 	prepared, err := a.column.data.Prepare(ctx, split, datasets.Form(form))
 	if err != nil {
 		return err

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"repro/datasets"
 	"repro/experiments"
 	"repro/internal/linalg"
 	"repro/internal/metrics"
@@ -33,6 +35,9 @@ func (a *attempt) tune(ctx context.Context) (models.Model, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
+		if err != nil && isTransient(candidate, err) {
+			return nil, fmt.Errorf("tuning, with %s: %w", candidate, err)
+		}
 		if err != nil {
 			merit = unusable
 			state.Rejected = append(state.Rejected, fmt.Sprintf("tune passed over %s: %v", candidate, err))
@@ -45,6 +50,13 @@ func (a *attempt) tune(ctx context.Context) (models.Model, error) {
 	}
 	a.record.Tuned, a.record.Notes = toJSON(settingsOf(candidates[best])), slices.Clone(state.Rejected)
 	return candidates[best].Options, nil
+}
+
+// isTransient reports whether a candidate might work at another time, as a program that was killed might.
+// Passing it over would store a winner that depends on the accident.
+func isTransient(candidate experiments.Candidate, err error) bool {
+	_, runsProgram := candidate.Options.(models.Sourced)
+	return runsProgram || errors.As(err, new(*fs.PathError))
 }
 
 // merit is a classifier's score on held-out training samples, or a clustering's silhouette.
@@ -65,7 +77,7 @@ func (a *attempt) merit(ctx context.Context, candidate experiments.Candidate) (m
 		})
 		return merit, err
 	}
-	heldOut, err := a.column.data.Validation(a.split, a.model.Validation, seed.Derive(a.identity.Seed, "validation"))
+	heldOut, err := a.validationSplit()
 	if err != nil {
 		return 0, err
 	}
@@ -81,6 +93,10 @@ func (a *attempt) merit(ctx context.Context, candidate experiments.Candidate) (m
 		return err
 	})
 	return merit, err
+}
+
+func (t *Trial) validationSplit() (datasets.Split, error) {
+	return t.column.data.Validation(t.split, t.model.Validation, seed.Derive(t.identity.Seed, "validation"))
 }
 
 // balancedGram sums the views' inner products, each scaled to a total variance of 1 so that no view's units dominate.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,9 @@ type Pruning struct {
 
 // staleAge is the age at which a half-written or cached file is taken to be abandoned.
 const staleAge = 7 * 24 * time.Hour
+
+// cacheEntry tells the cache's files from a user's, in case the store is a folder that has other uses.
+var cacheEntry = regexp.MustCompile(`^[0-9a-f]{32}\.`)
 
 // PlanPruning finds all but the last runs of each experiment, their jobs, the records that only
 // those older runs use, and stale temporary and cached files. It refuses if any manifest is
@@ -47,7 +51,7 @@ func (s *Store) PlanPruning(keep int) (*Pruning, error) {
 			kept := i >= len(runs)-keep
 			if !kept {
 				jobs = append(jobs, s.JobDir(run.ID))
-				manifests = append(manifests, filepath.Join(dir, filepath.Base(run.ID)+".json"))
+				manifests = append(manifests, filepath.Join(dir, run.ID+".json"))
 			}
 			for _, cell := range run.Cells {
 				for _, key := range cell.Keys {
@@ -58,7 +62,9 @@ func (s *Store) PlanPruning(keep int) (*Pruning, error) {
 	}
 	p := &Pruning{Runs: len(manifests)}
 	err = errors.Join(
-		p.collect(s.CacheDir(), func(file fs.FileInfo) bool { return time.Since(file.ModTime()) > staleAge }),
+		p.collect(s.CacheDir(), func(file fs.FileInfo) bool {
+			return cacheEntry.MatchString(file.Name()) && time.Since(file.ModTime()) > staleAge
+		}),
 		p.collect(filepath.Join(s.dir, "records"), func(file fs.FileInfo) bool {
 			key, suffix := splitName(file.Name())
 			used, known := inUse[key]

@@ -40,7 +40,7 @@ func runsIn(dir string) ([]string, error) {
 	entries, err := readDirIfAny(dir)
 	var ids []string
 	for _, entry := range entries {
-		if id, suffix := splitName(entry.Name()); suffix == "json" {
+		if id, suffix := splitName(entry.Name()); suffix == "json" && id != "" {
 			ids = append(ids, id)
 		}
 	}
@@ -58,6 +58,7 @@ func readManifest(dir, id string) (*Manifest, error) {
 	if err := readJSON(path, run); err != nil {
 		return nil, err
 	}
+	run.ID = filepath.Base(id) // pruning deletes by ID, so a renamed copy must not stand for its original
 	return run, checkVersion(path, run.Version)
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -123,17 +124,25 @@ func (s *Store) GetAll(keys []string) map[string]*Record {
 	return records
 }
 
-// Builds returns the keys under which any build has stored the same trial as key.
-func (s *Store) Builds(key string) []string {
-	entries, _ := os.ReadDir(filepath.Dir(s.recordPath(key, "")))
-	var keys []string
-	for _, entry := range entries {
-		if other, suffix := splitName(entry.Name()); suffix == "json" && len(other) > digestLength && other[:digestLength] == key[:digestLength] {
-			keys = append(keys, other)
+// Builds holds the keys of a store's records, by the part that names the trial.
+type Builds map[string][]string
+
+// Builds lists the records that the store has now.
+func (s *Store) Builds() Builds {
+	builds := Builds{}
+	paths, _ := fs.Glob(os.DirFS(s.dir), "records/*/*.json") // only a bad pattern is an error
+	for _, path := range paths {
+		if key, suffix := splitName(filepath.Base(path)); suffix == "json" {
+			builds[trialOf(key)] = append(builds[trialOf(key)], key)
 		}
 	}
-	return keys
+	return builds
 }
+
+// Of returns the keys under which any build has stored the same trial as key.
+func (b Builds) Of(key string) []string { return b[trialOf(key)] }
+
+func trialOf(key string) string { return key[:min(digestLength, len(key))] }
 
 // Side reads a record's side file into a pointer to the type that the side names.
 func (s *Store) Side(key string, side Side, into any) error {

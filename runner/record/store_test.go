@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +44,7 @@ func TestARecordComesBackWhole(t *testing.T) {
 	if _, err := s.Get(Key(want.Trial, "b2")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("another build's key gave %v", err)
 	}
-	if keys := s.Builds(Key(want.Trial, "b2")); len(keys) != 1 || keys[0] != want.Key() {
+	if keys := s.Builds().Of(Key(want.Trial, "b2")); len(keys) != 1 || keys[0] != want.Key() {
 		t.Errorf("the trial's builds are %v", keys)
 	}
 }
@@ -115,5 +116,30 @@ func TestPruningKeepsWhatAnyRemainingRunUses(t *testing.T) {
 	must(t, os.WriteFile(s.runsDir("second")+"/later.json", []byte(`{"version": 99}`), 0o666))
 	if _, err := s.PlanPruning(1); err == nil || !strings.Contains(err.Error(), "upgrade repro") {
 		t.Errorf("pruning beside a manifest from a later version gave %v", err)
+	}
+}
+
+func TestPruningSparesWhatIsNotTheStores(t *testing.T) {
+	s := Open(t.TempDir())
+	putRun(t, s, "first", 1)
+	runs, err := s.Runs("first")
+	must(t, err)
+	original := filepath.Join(s.runsDir("first"), runs[0]+".json")
+	text, err := os.ReadFile(original)
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(s.runsDir("first"), "0 copy.json"), text, 0o666))
+	ours, theirs := filepath.Join(s.CacheDir(), digest(nil)+".table"), filepath.Join(s.CacheDir(), "features.npy")
+	must(t, os.Mkdir(s.CacheDir(), 0o777))
+	for _, path := range []string{ours, theirs} {
+		must(t, os.WriteFile(path, nil, 0o666))
+		must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-2*staleAge)))
+	}
+	pruning, err := s.PlanPruning(1)
+	must(t, err)
+	must(t, pruning.Apply())
+	for path, want := range map[string]bool{ours: false, theirs: true, original: true} {
+		if _, err := os.Stat(path); (err == nil) != want {
+			t.Errorf("%s: kept is %v, want %v", path, err == nil, want)
+		}
 	}
 }
