@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"repro/internal/strictyaml"
 	_ "repro/models/all" // the built-in model types
 )
 
@@ -26,7 +27,11 @@ const (
 // Main runs the command line of this process, and exits.
 // The first interrupt stops the work cleanly, and a second one at once.
 func Main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP) // or closing the terminal would leave a method's programs running
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop)
 	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
@@ -66,6 +71,8 @@ type app struct {
 	dataDir, storeDir string
 	workers           int
 	quiet             bool
+	// outputs holds those of every command. Only the chosen command's have a path.
+	outputs []*output
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -82,7 +89,9 @@ Exit status: 0 success; 1 a failed trial or a regression; 2 a bad command, exper
   repro init mine.yaml && repro run mine.yaml
   repro run grnet/table1 --data ~/data --fetch`,
 		SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.limitCores() },
+		PersistentPreRunE: func(_ *cobra.Command, args []string) error {
+			return errors.Join(a.limitCores(), a.checkOutputs(), a.protect(args...))
+		},
 	}
 	root.SetFlagErrorFunc(withUsageHint)
 	flags := root.PersistentFlags()
@@ -126,10 +135,22 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
+// subcommand refuses an argument to a group, which can only be a misspelt command.
+func subcommand(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, child := range command.Commands() {
+		names = append(names, child.Name())
+	}
+	return strictyaml.Unknown("command", args[0], names)
+}
+
 // group returns a command that only holds others.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{
-		Use: use, Short: short, Args: cobra.NoArgs,
+		Use: use, Short: short, Args: subcommand,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	parent.AddCommand(commands...)

@@ -83,7 +83,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Example: "  repro data export demo actions -o actions.npz",
 		Args:    arguments(2, 2),
 	}
-	s, out := a.newSession(command), newBinaryOutput(command)
+	s, out := a.newSession(command), a.newBinaryOutput(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		s.source.Datasets = args[1:]
 		e, err := s.parse(args[0])

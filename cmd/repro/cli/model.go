@@ -25,7 +25,7 @@ func (a *app) saveCommand() *cobra.Command {
 		Example: "  repro model save demo actions GrNet-1Block -o net.zip",
 		Args:    arguments(3, 3),
 	}
-	s, out := a.newSession(command), newBinaryOutput(command)
+	s, out := a.newSession(command), a.newBinaryOutput(command)
 	split := command.Flags().Int("split", 1, "the `number` of the split to train on")
 	all := command.Flags().Bool("all", false, "train on every sample, those that the table tests on too")
 	command.MarkFlagsMutuallyExclusive("split", "all")
@@ -79,6 +79,9 @@ func (a *app) classifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := a.protectSamples(path, samples); err != nil {
+			return err
+		}
 		rows := [][]string{{"sample", "class"}}
 		for i, sample := range samples {
 			rows = append(rows, []string{reports.CSVText(sample), reports.CSVText(classes[i])})
@@ -93,10 +96,13 @@ func (a *app) embedCommand() *cobra.Command {
 		Short:   "Write the network's features of each sample, as the arrays features and samples",
 		Example: "  repro model embed net.zip new-clips -o features.npz",
 	}
-	out := newBinaryOutput(command)
+	out := a.newBinaryOutput(command)
 	return applying(command, func(model *saved.Model, path, pattern string) error {
 		samples, features, err := model.Embed(command.Context(), path, pattern)
 		if err != nil {
+			return err
+		}
+		if err := a.protectSamples(path, samples); err != nil {
 			return err
 		}
 		return out.write(func(w io.Writer) error {

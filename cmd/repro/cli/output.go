@@ -2,11 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -29,8 +30,7 @@ type output struct {
 
 // newOutput gives a command -o and, if it has several formats, --format.
 func (a *app) newOutput(command *cobra.Command, formats ...string) *output {
-	o := &output{stdout: a.stdout, formats: formats}
-	command.Flags().StringVarP(&o.path, "output", "o", "", "write to this `file` instead of standard output")
+	o := a.outputFlag(command, "output", "o", "write to this `file` instead of standard output", formats...)
 	if len(formats) > 1 {
 		choiceFlag(command, &o.format, "format", "the format (default by the extension of -o, or "+formats[0]+")", formats)
 	}
@@ -38,29 +38,41 @@ func (a *app) newOutput(command *cobra.Command, formats ...string) *output {
 }
 
 // newBinaryOutput gives a command a required -o.
-func newBinaryOutput(command *cobra.Command) *output {
-	o := &output{}
-	command.Flags().StringVarP(&o.path, "output", "o", "", "the `file` to write")
+func (a *app) newBinaryOutput(command *cobra.Command) *output {
+	o := a.outputFlag(command, "output", "o", "the `file` to write")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
+	return o
+}
+
+func (a *app) outputFlag(command *cobra.Command, name, shorthand, usage string, formats ...string) *output {
+	o := &output{stdout: a.stdout, formats: formats}
+	command.Flags().StringVarP(&o.path, name, shorthand, "", usage)
+	a.outputs = append(a.outputs, o)
 	return o
 }
 
 var formatOfExtension = map[string]string{
 	".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json", ".html": "html", ".htm": "html", ".xml": "junit", ".svg": "svg",
+	"": "table", ".txt": "table", ".log": "table", ".out": "table",
 }
 
 func (o *output) chosenFormat() string {
-	if implied := formatOfExtension[strings.ToLower(filepath.Ext(o.path))]; slices.Contains(o.formats, implied) {
-		return cmp.Or(o.format, implied)
+	if len(o.formats) == 1 {
+		return o.formats[0]
 	}
-	return cmp.Or(o.format, o.formats[0])
+	return cmp.Or(o.format, formatOfExtension[strings.ToLower(filepath.Ext(o.path))])
 }
 
-func (o *output) write(write func(io.Writer) error) error {
+func (o *output) write(write func(io.Writer) error) (err error) {
 	if o.path == "" {
-		return write(o.stdout)
+		err = write(o.stdout)
+	} else {
+		err = writeFile(o.path, write)
 	}
-	return writeFile(o.path, write)
+	if errors.As(err, new(*fs.PathError)) {
+		return failure{err}
+	}
+	return err
 }
 
 func (o *output) writeBytes(content []byte) error {

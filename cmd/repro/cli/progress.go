@@ -24,7 +24,8 @@ const (
 
 // progress is a [runner.Progress] that draws a live bar on a terminal, and writes plain lines elsewhere.
 type progress struct {
-	quiet bool
+	quiet  bool
+	stderr io.Writer
 
 	mu sync.Mutex
 	// out goes through bars, if there are any, so that lines appear above them.
@@ -45,7 +46,7 @@ type progress struct {
 }
 
 func (a *app) newProgress() *progress {
-	p := &progress{quiet: a.quiet, out: a.stderr, lastLine: time.Now()}
+	p := &progress{quiet: a.quiet, stderr: a.stderr, out: a.stderr, lastLine: time.Now()}
 	if _, isTerminal := terminalWidth(a.stderr); isTerminal && !a.quiet {
 		p.bars = mpb.New(mpb.WithOutput(a.stderr), mpb.WithWidth(24))
 		p.out = p.bars
@@ -166,6 +167,9 @@ func roughly(d time.Duration) string {
 func (p *progress) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.bar != nil {
+		fmt.Fprint(p.stderr, "\r") // the bar is erased from the cursor's column, which an echoed ^C has moved
+	}
 	if p.work != nil && !p.quiet {
 		p.line("%s ran, %d reused, %d failed, in %s", count(p.counts.Ran, "trial"), p.counts.Reused, p.counts.Failed, roughly(time.Since(p.began)))
 	}

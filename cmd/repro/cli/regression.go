@@ -41,16 +41,20 @@ func (a *app) checkCommand() *cobra.Command {
 		Args:    arguments(1, 1),
 	}
 	s, out := a.newSession(command).choosing().executing(), a.newOutput(command, regression.CheckFormats...)
-	extras := []*output{{formats: []string{"markdown"}}, {formats: []string{"junit"}}}
+	extras := []*output{
+		a.outputFlag(command, "summary", "", "also write a Markdown summary to this `file`", "markdown"),
+		a.outputFlag(command, "junit", "", "also write JUnit XML to this `file`", "junit"),
+	}
 	flags := command.Flags()
 	path := flags.String("baseline", "", "the `file` that 'repro baseline' wrote")
 	tolerance := flags.Float64("tolerance", regression.DefaultTolerance, "the largest mean drop that passes, in percentage `points`")
-	flags.StringVar(&extras[0].path, "summary", "", "also write a Markdown summary to this `file`")
-	flags.StringVar(&extras[1].path, "junit", "", "also write JUnit XML to this `file`")
 	cobra.CheckErr(command.MarkFlagRequired("baseline"))
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if !(*tolerance >= 0) {
 			return errors.New("--tolerance must be at least 0")
+		}
+		if err := a.protect(*path); err != nil {
+			return err
 		}
 		baseline, err := readBaseline(*path)
 		if err != nil {
@@ -130,6 +134,9 @@ func (a *app) pruneCommand() *cobra.Command {
 	command.RunE = func(*cobra.Command, []string) error {
 		if *keep < 1 {
 			return errors.New("--keep must be at least 1; to delete everything, remove the store's folder")
+		}
+		if _, err := os.Stat(a.store().Dir()); err != nil {
+			return fmt.Errorf("there is no store to prune: %w", err)
 		}
 		pruning, err := a.store().PlanPruning(*keep)
 		if err != nil {

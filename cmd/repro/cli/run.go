@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"repro/experiments"
@@ -88,6 +89,10 @@ func (a *app) reportCommand() *cobra.Command {
 		run, err := a.store().Manifest(name, matches[len(matches)-1])
 		if err != nil {
 			return err
+		}
+		if !a.quiet {
+			// The latest run may have had other flags, or come from a copy of the file with the same name.
+			printf(a.stderr, "showing run %s: %s\n", run.ID, shellescape.QuoteCommand(run.Command))
 		}
 		report, err := reports.Build(a.store(), run)
 		if err != nil {

@@ -35,6 +35,10 @@ func (a *app) store() *record.Store {
 	return record.Open(cmp.Or(a.storeDir, os.Getenv("REPRO_STORE"), ".repro"))
 }
 
+func (a *app) dataFolder() string {
+	return cmp.Or(a.dataDir, os.Getenv("REPRO_DATA"))
+}
+
 // session carries one command from its flags through parsing, planning and running.
 type session struct {
 	*app
@@ -105,14 +109,18 @@ func (s *session) parse(name string) (*experiments.Experiment, error) {
 			source.Set = append(source.Set, key+"="+value)
 		}
 	}
-	return source.Parse()
+	e, err := source.Parse()
+	if err != nil {
+		return nil, err
+	}
+	return e, s.protectData(e)
 }
 
 // runnerOptions completes the options from the flags of all commands.
 func (s *session) runnerOptions(progress runner.Progress) (runner.Options, error) {
 	options := s.options
 	options.Store, options.Workers, options.Progress = s.store(), s.workers, progress
-	options.DataDir = cmp.Or(s.dataDir, os.Getenv("REPRO_DATA"))
+	options.DataDir = s.dataFolder()
 	options.Command = append([]string{"repro"}, s.args...)
 	if s.memory != "" {
 		bytes, err := humanize.ParseBytes(s.memory)
