@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/jpeg"
 	"io"
 
 	"golang.org/x/image/bmp"
@@ -14,44 +13,55 @@ import (
 
 // Decode decodes a PNG, JPEG, BMP, PBM, PGM or PPM file, recognised by its content.
 // Colour becomes Rec. 601 luma, and transparency is ignored.
-func Decode(data []byte) (*Grey, error) {
-	bits := 8 * int64(len(data))
-	switch {
-	case bytes.HasPrefix(data, []byte(pngSignature)):
-		return decodePNG(data)
-	case bytes.HasPrefix(data, []byte("\xff\xd8")):
-		const pixelsPerBit = 64 // a block of 8×8 costs at least one bit
-		return decodeChecked(data, jpeg.DecodeConfig, jpeg.Decode, pixelsPerBit*bits)
-	case bytes.HasPrefix(data, []byte("BM")):
-		return decodeChecked(data, bmp.DecodeConfig, bmp.Decode, bits)
-	case isNetpbm(data):
-		return decodeNetpbm(data)
-	}
-	return nil, errors.New("not a PNG, JPEG, BMP, PBM, PGM or PPM image; convert it to PNG")
+func Decode(data []byte) (*Grey, error) { return decode(data, picture.grey) }
+
+// DecodeResized is [Decode] and then [Grey.Resize], without a frame of the full size in between.
+func DecodeResized(data []byte, width, height int) (*Grey, error) {
+	return decode(data, func(p picture) *Grey { return p.resize(width, height) })
 }
 
-func decodeChecked(data []byte, config func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error), maxPixels int64) (*Grey, error) {
-	size, err := config(bytes.NewReader(data))
-	if err != nil {
-		return nil, undecodable(err)
+func decode(data []byte, finish func(picture) *Grey) (*Grey, error) {
+	var p picture
+	var err error
+	switch bits := 8 * int64(len(data)); {
+	case bytes.HasPrefix(data, []byte(pngSignature)):
+		buffers := idlePNGBuffers.Get().(*pngBuffers)
+		defer idlePNGBuffers.Put(buffers)
+		p, err = buffers.decode(data)
+	case bytes.HasPrefix(data, []byte("\xff\xd8")):
+		p, err = decodeJPEG(data)
+	case bytes.HasPrefix(data, []byte("BM")):
+		if _, err = checkedConfig(data, bmp.DecodeConfig, bits); err == nil {
+			p, err = decodeWith(data, bmp.Decode)
+		}
+	case isNetpbm(data):
+		var g *Grey
+		if g, err = decodeNetpbm(data); err == nil {
+			p = g.picture()
+		}
+	default:
+		err = errors.New("not a PNG, JPEG, BMP, PBM, PGM or PPM image; convert it to PNG")
 	}
-	if err := checkSize(size.Width, size.Height, 1, maxPixels); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return decodeWith(data, decode)
+	return finish(p), nil
 }
 
-func decodeWith(data []byte, decode func(io.Reader) (image.Image, error)) (*Grey, error) {
+func checkedConfig(data []byte, config func(io.Reader) (image.Config, error), maxPixels int64) (image.Config, error) {
+	size, err := config(bytes.NewReader(data))
+	if err != nil {
+		return size, undecodable(err)
+	}
+	return size, checkSize(size.Width, size.Height, 1, maxPixels)
+}
+
+func decodeWith(data []byte, decode func(io.Reader) (image.Image, error)) (picture, error) {
 	img, err := decode(bytes.NewReader(data))
 	if err != nil {
-		return nil, undecodable(err)
+		return picture{}, undecodable(err)
 	}
-	g := newGrey(img.Bounds().Dx(), img.Bounds().Dy())
-	convert := rowConverter(img)
-	for y := range g.Height {
-		convert(g.row(y), y)
-	}
-	return g, nil
+	return picture{img.Bounds().Dx(), img.Bounds().Dy(), rowConverter(img)}, nil
 }
 
 func undecodable(err error) error {
@@ -59,9 +69,6 @@ func undecodable(err error) error {
 }
 
 func rowConverter(img image.Image) func(dst []float64, y int) {
-	interleaved := func(pix []byte, stride, channels int) func([]float64, int) {
-		return func(dst []float64, y int) { fromBytes(dst, pix[y*stride:], channels) }
-	}
 	switch img := img.(type) {
 	case *image.Gray:
 		return interleaved(img.Pix, img.Stride, 1)
@@ -89,17 +96,34 @@ func rowConverter(img image.Image) func(dst []float64, y int) {
 	}
 }
 
+func interleaved(pix []byte, stride, channels int) func(dst []float64, y int) {
+	return func(dst []float64, y int) { fromBytes(dst, pix[y*stride:], channels) }
+}
+
+// byteLevels holds each byte as a float, which is quicker to look up than to convert.
+var byteLevels = func() (levels [256]float64) {
+	for i := range levels {
+		levels[i] = float64(i)
+	}
+	return levels
+}()
+
 // fromBytes converts pixels of grey, grey and alpha, RGB or RGBA bytes.
 func fromBytes(dst []float64, src []byte, channels int) {
+	levels, x := &byteLevels, 0
+	for ; channels == 1 && x+4 <= len(dst); x += 4 {
+		to, from := dst[x:x+4:x+4], src[x:x+4:x+4]
+		to[0], to[1], to[2], to[3] = levels[from[0]], levels[from[1]], levels[from[2]], levels[from[3]]
+	}
 	if channels < 3 {
-		for x := range dst {
-			dst[x] = float64(src[x*channels])
+		for ; x < len(dst); x++ {
+			dst[x] = levels[src[x*channels]]
 		}
 		return
 	}
-	for x := range dst {
-		p := src[x*channels:][:3]
-		dst[x] = luma(int(p[0]), int(p[1]), int(p[2]))
+	for i := 0; x < len(dst); x, i = x+1, i+channels {
+		p := src[i : i+3 : i+3]
+		dst[x] = weigh(levels[p[0]], levels[p[1]], levels[p[2]])
 	}
 }
 

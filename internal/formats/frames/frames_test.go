@@ -146,10 +146,40 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+// progressiveJPEG has three components, of which the first has the given sampling, and scans of zeros.
+func progressiveJPEG(side uint16, sampling byte, scans, scanBytes int) []byte {
+	file := slices.Concat([]byte("\xff\xd8\xff\xdb\x00\x43\x00"), bytes.Repeat([]byte{1}, 64),
+		[]byte("\xff\xc4\x00\x14\x00\x01"), make([]byte, 16), []byte("\xff\xc2\x00\x11\x08"))
+	file = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(file, side), side)
+	file = append(file, 3, 1, sampling, 0, 2, 0x11, 0, 3, 0x11, 0)
+	scan := append([]byte("\xff\xda\x00\x0c\x03\x01\x00\x02\x00\x03\x00\x00\x00\x00"), make([]byte, scanBytes)...)
+	return slices.Concat(file, bytes.Repeat(scan, scans), []byte("\xff\xd9"))
+}
+
+func TestProgressiveJPEG(t *testing.T) {
+	const full, halved = 0x11, 0x22
+	formattest.Expect(t, formattest.Must(t, decode, progressiveJPEG(2, full, 64, 1)), map[string]string{"": "2×2[128 128 128 128]"})
+	formattest.Refused(t, decode, progressiveJPEG(2, full, 65, 1), "65 scans is over the limit")
+	formattest.Refused(t, decode, progressiveJPEG(5792, full, 1, 70000), "503 MB to decode, which is over the limit")
+	formattest.Refused(t, decode, progressiveJPEG(5792, halved, 1, 70000), "251 MB to decode, which is over the limit")
+	formattest.Refused(t, decode, progressiveJPEG(4896, halved, 1, 50000), "damaged") // 24 million pixels are within it
+}
+
+func TestDecodeResized(t *testing.T) {
+	for _, name := range decodedByPillow(t).Names {
+		file := formattest.Fixture(t, name)
+		got := formattest.Must(t, func(data []byte) (*frames.Grey, error) { return frames.DecodeResized(data, 11, 3) }, file)
+		if want := formattest.Must(t, frames.Decode, file).Resize(11, 3); !slices.Equal(got.Pix, want.Pix) {
+			t.Errorf("%s gives %v, want %v", name, got.Pix, want.Pix)
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, name := range decodedByPillow(f).Names {
 		f.Add(formattest.Fixture(f, name))
 	}
+	f.Add(progressiveJPEG(2, 0x22, 2, 1))
 	for file := range netpbmFiles {
 		f.Add([]byte(file))
 	}

@@ -20,6 +20,24 @@ func newGrey(width, height int) *Grey {
 
 func (g *Grey) row(y int) []float64 { return g.Pix[y*g.Width : (y+1)*g.Width] }
 
+// picture is a decoded image that is turned to grey a row at a time.
+type picture struct {
+	width, height int
+	row           func(dst []float64, y int)
+}
+
+func (g *Grey) picture() picture {
+	return picture{g.Width, g.Height, func(dst []float64, y int) { copy(dst, g.row(y)) }}
+}
+
+func (p picture) grey() *Grey {
+	g := newGrey(p.width, p.height)
+	for y := range p.height {
+		p.row(g.row(y), y)
+	}
+	return g
+}
+
 // checkSize refuses an image past the limit, or one that needs more than the bits that its file can supply.
 func checkSize(width, height, bitsPerPixel int, bits int64) error {
 	switch {
@@ -34,8 +52,10 @@ func checkSize(width, height, bitsPerPixel int, bits int64) error {
 	return nil
 }
 
-// luma weights by Rec. 601. Integer weights make a grey pixel keep its exact value.
-func luma(r, g, b int) float64 { return float64(299*r+587*g+114*b) / 1000 }
+// weigh returns Rec. 601 luma. Whole weights make a grey pixel keep its exact value.
+func weigh(r, g, b float64) float64 { return (299*r + 587*g + 114*b) / 1000 }
+
+func luma(r, g, b int) float64 { return weigh(float64(r), float64(g), float64(b)) }
 
 // Equalize returns the image with its histogram of 256 levels spread over 0 to 255, by the rule
 // of OpenCV's equalizeHist. An image of one level is left at that level.

@@ -5,7 +5,7 @@ import (
 	"hash/crc32"
 	"image/png"
 	"io"
-	"slices"
+	"sync"
 
 	"repro/internal/formats/array"
 	"repro/internal/formats/inflate"
@@ -20,27 +20,32 @@ const (
 // pngChannels gives the samples in a pixel for each colour type.
 var pngChannels = [256]int{0: 1, 2: 3, pngPaletted: 1, 4: 2, 6: 4}
 
-// decodePNG decodes the usual kind of PNG itself, since image/png spends most of its time on a
+// pngBuffers is the memory of one PNG, which its picture goes on reading.
+type pngBuffers struct{ compressed, rows []byte }
+
+var idlePNGBuffers = sync.Pool{New: func() any { return new(pngBuffers) }}
+
+// decode decodes the usual kind of PNG itself, since image/png spends most of its time on a
 // small file in setting up zlib. It leaves other kinds, and explaining damage, to that package.
-func decodePNG(data []byte) (*Grey, error) {
+func (b *pngBuffers) decode(data []byte) (picture, error) {
 	if len(data) < pngHeaderEnd || string(data[8:16]) != "\x00\x00\x00\x0dIHDR" {
-		return nil, undecodable(png.FormatError("no header"))
+		return picture{}, undecodable(png.FormatError("no header"))
 	}
 	width, height := int(binary.BigEndian.Uint32(data[16:])), int(binary.BigEndian.Uint32(data[20:]))
 	depth, colorType, methods := int(data[24]), data[25], string(data[26:29])
 	channels := pngChannels[colorType]
 	if err := checkSize(width, height, depth*channels, 8*array.MaxDeflateRatio*int64(len(data))); err != nil {
-		return nil, err
+		return picture{}, err
 	}
 	const trustedBytes = 1 << 24
 	if size := int64(width*height) * int64(depth*channels) / 8; size > trustedBytes {
-		if err := inflatesTo(pngPixelData(data), size); err != nil {
-			return nil, undecodable(err)
+		if err := inflatesTo(b.pixelData(data), size); err != nil {
+			return picture{}, undecodable(err)
 		}
 	}
 	if depth == 8 && channels > 0 && colorType != pngPaletted && methods == "\x00\x00\x00" {
-		if g := decodePlainPNG(pngPixelData(data), width, height, channels); g != nil {
-			return g, nil
+		if p, ok := b.decodePlain(b.pixelData(data), width, height, channels); ok {
+			return p, nil
 		}
 	}
 	return decodeWith(data, png.Decode)
@@ -57,43 +62,40 @@ func inflatesTo(compressed []byte, size int64) error {
 	return err
 }
 
-// pngPixelData joins the IDAT chunks. It returns nil if any chunk is damaged.
-func pngPixelData(data []byte) []byte {
-	var joined []byte
+// pixelData joins the IDAT chunks. It returns nil if any chunk is damaged.
+func (b *pngBuffers) pixelData(data []byte) []byte {
+	joined := reuse(&b.compressed, len(data))[:0]
 	for rest := data[len(pngSignature):]; len(rest) >= 12; {
 		size := int64(binary.BigEndian.Uint32(rest))
 		if size > int64(len(rest)-12) || crc32.ChecksumIEEE(rest[4:8+size]) != binary.BigEndian.Uint32(rest[8+size:]) {
 			break
 		}
-		switch kind, content := string(rest[4:8]), rest[8:8+size]; {
-		case kind == "IEND":
+		switch string(rest[4:8]) {
+		case "IEND":
 			return joined
-		case kind == "IDAT" && joined == nil:
-			joined = slices.Clip(content) // so that appending copies it
-		case kind == "IDAT":
-			joined = append(joined, content...)
+		case "IDAT":
+			joined = append(joined, rest[8:8+size]...)
 		}
 		rest = rest[12+size:]
 	}
 	return nil
 }
 
-// decodePlainPNG decodes 8-bit rows that are not interlaced. It returns nil if they are damaged.
-func decodePlainPNG(compressed []byte, width, height, channels int) *Grey {
+// decodePlain decodes 8-bit rows that are not interlaced. It returns false if they are damaged.
+func (b *pngBuffers) decodePlain(compressed []byte, width, height, channels int) (picture, bool) {
 	stride := 1 + width*channels // each row starts with its filter
-	raw := make([]byte, (1+height)*stride)
+	raw := reuse(&b.rows, (1+height)*stride)
+	clear(raw[:stride])
 	if inflate.Into(raw[stride:], compressed) != nil {
-		return nil
+		return picture{}, false
 	}
-	g := newGrey(width, height)
 	for y := range height {
 		above, row := raw[y*stride:][:stride], raw[(y+1)*stride:][:stride]
 		if !unfilter(row[0], row[1:], above[1:], channels) {
-			return nil
+			return picture{}, false
 		}
-		fromBytes(g.row(y), row[1:], channels)
 	}
-	return g
+	return picture{width, height, interleaved(raw[stride+1:], stride, channels)}, true
 }
 
 // unfilter adds each byte's prediction from its left, upper and upper-left neighbours.
