@@ -13,9 +13,31 @@ type rotation [3]vector
 
 var identity = rotation{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 
+const circleSteps = 256
+
+// circle holds the sine and cosine of each step.
+var circle = func() (table [circleSteps][2]float64) {
+	for i := range table {
+		table[i][0], table[i][1] = math.Sincos(2 * math.Pi * float64(i) / circleSteps)
+	}
+	return table
+}()
+
+// sincos is [math.Sincos] to the rounding of the angle, without the branches that the angles of
+// a skeleton mispredict. It turns from the nearest step of the circle by a Taylor series.
+func sincos(radians float64) (sin, cos float64) {
+	steps := radians * (circleSteps / (2 * math.Pi))
+	nearest := math.RoundToEven(steps)
+	x := (steps - nearest) * (2 * math.Pi / circleSteps)
+	xx := x * x
+	s, c := x+x*xx*(-1.0/6+xx*(1.0/120)), 1+xx*(-1.0/2+xx*(1.0/24-xx*(1.0/720)))
+	from := &circle[int64(nearest)&(circleSteps-1)]
+	return from[0]*c + from[1]*s, from[1]*c - from[0]*s
+}
+
 // turn multiplies r on the right by a rotation about a coordinate axis.
 func (r *rotation) turn(axis int, radians float64) {
-	sin, cos := math.Sincos(radians)
+	sin, cos := sincos(radians)
 	u, v := &r[(axis+1)%3], &r[(axis+2)%3]
 	u[0], v[0] = cos*u[0]+sin*v[0], cos*v[0]-sin*u[0]
 	u[1], v[1] = cos*u[1]+sin*v[1], cos*v[1]-sin*u[1]

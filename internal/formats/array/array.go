@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"repro/internal/parallel"
 )
 
 // Array is a dense array. Data is row-major (the last axis varies fastest) in the shape
@@ -69,9 +71,19 @@ func gather[T any](src []T, shape, strides []int) []T {
 	// each cache line of src whole.
 	const lanes = 8
 	size := len(dst) / lengths[0]
-	for i := 0; i < lengths[0]; i += lanes {
+	move := func(g int) {
+		i := g * lanes
 		group := lanesOf[T]{count: min(lanes, lengths[0]-i), dstStep: size, srcStep: steps[0]}
 		group.copy(dst[i*size:], src[i*steps[0]:], lengths[1:], steps[1:])
+	}
+	const leastToShare = 1 << 18
+	groups := (lengths[0] + lanes - 1) / lanes
+	if len(dst) >= leastToShare {
+		parallel.For(groups, move)
+		return dst
+	}
+	for g := range groups {
+		move(g)
 	}
 	return dst
 }
