@@ -36,7 +36,7 @@ func (b *builder) addFile(p part, index int, root array.Value, known fields) err
 		axes = b.axes()
 	}
 	if p.Framed {
-		if err := b.addFrame(variables, index); err != nil || index < len(p.Files)-1 {
+		if err := b.addFrame(variables, index, len(p.Files)); err != nil || index < len(p.Files)-1 {
 			return err
 		}
 		variables, axes = []variable{{value: array.NewNumeric(b.sequence.Shape, b.sequence.Data)}}, []string{axisFrame, axisFeature}
@@ -59,7 +59,7 @@ func (b *builder) addFile(p part, index int, root array.Value, known fields) err
 	return nil
 }
 
-func (b *builder) addFrame(variables []variable, index int) error {
+func (b *builder) addFrame(variables []variable, index, frames int) error {
 	if len(variables) > 1 || b.bundles() {
 		return errors.New("{frame} makes this file one frame, so it cannot hold several samples or views")
 	}
@@ -68,7 +68,8 @@ func (b *builder) addFrame(variables []variable, index int) error {
 		return err
 	}
 	if index == 0 {
-		b.sequence = array.Array{Shape: append([]int{0, 1}, squeezed(frame.Shape)...)}
+		const mostAhead = 1 << 22 // numbers to make room for before their files have been read
+		b.sequence = array.Array{Shape: append([]int{0, 1}, squeezed(frame.Shape)...), Data: make([]float64, 0, min(frames*len(frame.Data), mostAhead))}
 	}
 	if shape := squeezed(frame.Shape); !slices.Equal(shape, b.sequence.Shape[2:]) {
 		return fmt.Errorf("this frame is %s, but the first is %s; image: {size: [width, height]} gives pictures one size",

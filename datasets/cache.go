@@ -3,42 +3,53 @@ package datasets
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
+	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 	"gonum.org/v1/gonum/mat"
-
-	"repro/internal/atomicfile"
-	"repro/internal/formats/array"
 )
 
 // cache keeps entries on disk, each followed by a checksum. One that is absent or damaged is a miss.
 type cache struct{ dir, build string }
 
-const checksumBytes = 8
+const (
+	checksumBytes = 8
+	cacheBuffer   = 1 << 18
+)
 
 func (c cache) path(key, kind string) string {
 	return filepath.Join(c.dir, "datasets", digest(c.build, key)[:32]+kind)
 }
 
+// store writes in place and does not wait for the disk, since the checksum tells an unfinished entry.
 func (c cache) store(key, kind string, write func(io.Writer) error) error {
 	if c.dir == "" {
 		return nil
 	}
-	return atomicfile.Write(c.path(key, kind), func(w io.Writer) error {
-		sum := xxhash.New()
-		if err := write(io.MultiWriter(w, sum)); err != nil {
-			return err
-		}
-		_, err := w.Write(sum.Sum(nil))
+	path := c.path(key, kind)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
-	})
+	}
+	_ = os.Remove(path) // A damaged entry may be a colleague's, which can be removed but not written to.
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	sum, buffered := xxhash.New(), bufio.NewWriterSize(file, cacheBuffer)
+	if err = write(io.MultiWriter(buffered, sum)); err == nil {
+		_, err = buffered.Write(sum.Sum(nil))
+	}
+	if err = cmp.Or(err, buffered.Flush(), file.Close()); err != nil {
+		_ = os.Remove(path) // It would only take up a disk that may be full.
+	}
+	return err
 }
 
 // load passes read an entry and its size. What read made of it may only be used if load returns true.
@@ -79,19 +90,15 @@ func (c cache) loadTable(key string) (*table, bool) {
 }
 
 // storeMatrices writes each matrix as its two sizes and its entries, in 8 bytes each.
+// The matrices must have no gaps between their rows.
 func (c cache) storeMatrices(key string, matrices []*mat.Dense) error {
 	return c.store(key, ".matrices", func(w io.Writer) error {
-		var buffer []byte
 		for _, m := range matrices {
-			rows, cols := m.Dims()
-			buffer = binary.LittleEndian.AppendUint64(buffer[:0], uint64(rows))
-			buffer = binary.LittleEndian.AppendUint64(buffer, uint64(cols))
-			for i := range rows {
-				for _, x := range m.RawRowView(i) {
-					buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(x))
-				}
+			raw := m.RawMatrix()
+			if err := binary.Write(w, binary.NativeEndian, []int64{int64(raw.Rows), int64(raw.Cols)}); err != nil {
+				return err
 			}
-			if _, err := w.Write(buffer); err != nil {
+			if _, err := w.Write(memoryOf(raw.Data[:raw.Rows*raw.Cols])); err != nil {
 				return err
 			}
 		}
@@ -99,25 +106,26 @@ func (c cache) storeMatrices(key string, matrices []*mat.Dense) error {
 	})
 }
 
+func memoryOf(numbers []float64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(numbers))), 8*len(numbers))
+}
+
 func (c cache) loadMatrices(key string) (matrices []*mat.Dense, ok bool) {
 	ok = c.load(key, ".matrices", func(r io.Reader, size int64) error {
-		r = bufio.NewReaderSize(r, 1<<18)
-		var buffer bytes.Buffer
+		r = bufio.NewReaderSize(r, cacheBuffer)
 		for size > 0 {
 			var shape [2]int64
-			if err := binary.Read(r, binary.LittleEndian, shape[:]); err != nil {
+			if err := binary.Read(r, binary.NativeEndian, shape[:]); err != nil {
 				return err
 			}
 			rows, cols := shape[0], shape[1]
 			if rows < 1 || cols < 1 || rows > size/8/cols {
 				return errors.New("impossible size")
 			}
-			buffer.Reset()
-			if _, err := io.CopyN(&buffer, r, 8*rows*cols); err != nil {
+			data := make([]float64, rows*cols)
+			if _, err := io.ReadFull(r, memoryOf(data)); err != nil {
 				return err
 			}
-			data := make([]float64, rows*cols)
-			array.Element{Class: 'f', Size: 8}.Decode(data, buffer.Bytes())
 			matrices = append(matrices, mat.NewDense(int(rows), int(cols), data))
 			size -= 16 + 8*rows*cols
 		}

@@ -63,7 +63,11 @@ var errNotUsable = errors.New("not a number between ±1e100")
 func (c converter) check(data *mat.Dense) error {
 	const largest = 1e100 // Sums of squares, and their products, stay finite.
 	rows, cols := data.Dims()
-	for i, x := range data.RawMatrix().Data {
+	suspects := data.RawMatrix().Data
+	if linalg.Dot(suspects, suspects) < largest {
+		suspects = nil // That is the usual case, and much quicker to tell.
+	}
+	for i, x := range suspects {
 		if !(math.Abs(x) <= largest) {
 			if c.Holds == holdsFrames {
 				return fmt.Errorf("feature %d of frame %d is %g, %w", i%cols+1, i/cols+1, x, errNotUsable)
@@ -130,7 +134,9 @@ func (c converter) basis(data *mat.Dense, order int) (*mat.Dense, error) {
 	case c.Holds == holdsCovariance:
 		return leadingEigenvectors(symmetric(data), order)
 	case c.Holds == holdsSubspace:
-		data = frameRange(data, 0, min(rows, order))
+		if data = frameRange(data, 0, min(rows, order)); rows >= order && orthonormalRows(data) {
+			return linalg.Transposed(data), nil
+		}
 	case c.Center:
 		data = centred(data)
 	case c.EmbedMean:
@@ -138,6 +144,23 @@ func (c converter) basis(data *mat.Dense, order int) (*mat.Dense, error) {
 	}
 	basis, _, err := linalg.LeadingSingular(linalg.Transposed(data), order)
 	return basis, err
+}
+
+// orthonormalRows reports whether a factorisation would improve on the rows by no more than rounding.
+func orthonormalRows(a *mat.Dense) bool {
+	const tolerance = 1e-14
+	for i := range a.RawMatrix().Rows {
+		row := a.RawRowView(i)
+		if math.Abs(linalg.Dot(row, row)-1) > tolerance {
+			return false
+		}
+		for j := range i {
+			if math.Abs(linalg.Dot(row, a.RawRowView(j))) > tolerance {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func leadingEigenvectors(covariance *mat.Dense, order int) (*mat.Dense, error) {
@@ -162,7 +185,11 @@ func isRankError(err error) bool {
 	return ok
 }
 
+// symmetric returns a itself if it is exactly symmetric.
 func symmetric(a *mat.Dense) *mat.Dense {
+	if mat.Equal(a, a.T()) {
+		return a
+	}
 	s := mat.DenseCopyOf(a)
 	linalg.Symmetrize(s)
 	return s

@@ -3,16 +3,12 @@ package datasets
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"hash"
+	"io"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"repro/datasets/internal/pattern"
-	"repro/datasets/internal/tree"
 	"repro/internal/formats/array"
 )
 
@@ -64,67 +60,11 @@ type rawView struct {
 	data       *mat.Dense
 }
 
-// unitReader reads a unit's files, and hashes them in the order in which they are read.
-type unitReader struct {
-	origin origin
-	files  tree.Tree
-	hash   hash.Hash
-	bytes  int64
-}
-
-func (r *unitReader) read(name string) (file, error) {
-	if name == "" {
-		return file{}, nil
-	}
-	content, err := r.files.Read(name)
-	if err != nil {
-		return file{}, fmt.Errorf("%s: %w", r.origin.show(name), err)
-	}
-	fmt.Fprintln(r.hash, extension(name), len(content))
-	r.hash.Write(content)
-	r.bytes += int64(len(content))
-	return file{name, content}, nil
-}
-
-// walk reads every file of a unit, and returns their digest. Companions come before the parts.
-func (r *unitReader) walk(ctx context.Context, u unit, companion func(field string, f file), each func(p part, i int, f, skeleton file) error) (string, error) {
-	r.hash = sha256.New()
-	for _, field := range sortedKeys(u.Companions) {
-		f, err := r.read(u.Companions[field])
-		if err != nil {
-			return "", err
-		}
-		companion(field, f)
-	}
-	for _, p := range u.Parts {
-		fmt.Fprintf(r.hash, "%q %v %d %d\n", p.View, p.Framed, p.First, p.Last)
-		skeleton, err := r.read(p.Skeleton)
-		if err != nil {
-			return "", err
-		}
-		for i, name := range p.Files {
-			f, err := r.read(name)
-			if err = errors.Join(err, ctx.Err()); err != nil {
-				return "", err
-			}
-			if err := each(p, i, f, skeleton); err != nil {
-				return "", fmt.Errorf("%s: %w", r.origin.show(name), err)
-			}
-		}
-	}
-	return hex.EncodeToString(r.hash.Sum(nil)), nil
-}
-
-// digestOf hashes a unit's files without decoding them.
-func digestOf(ctx context.Context, o origin, files tree.Tree, u unit) (string, error) {
-	r := unitReader{origin: o, files: files}
-	return r.walk(ctx, u, func(string, file) {}, func(part, int, file, file) error { return nil })
-}
-
-func (d *decoder) decode(ctx context.Context, files tree.Tree, u unit) (*decoded, error) {
-	r := unitReader{origin: d.origin, files: files}
+// decode reads a unit, and passes its files to sum as [unitReader] does.
+func (d *decoder) decode(ctx context.Context, read readFunc, u unit, sum io.Writer) (*decoded, error) {
+	r := unitReader{origin: d.origin, content: read, sum: sum}
 	b := builder{decoder: d, companions: map[string]file{}, blocks: map[string]block{}}
-	sum, err := r.walk(ctx, u, func(field string, f file) { b.companions[field] = f }, func(p part, i int, f, skeleton file) error {
+	err := r.walk(ctx, u, func(field string, f file) { b.companions[field] = f }, func(p part, i int, f, skeleton file) error {
 		root, err := d.decodeFile(ctx, f, skeleton)
 		if err != nil {
 			return err
@@ -134,7 +74,7 @@ func (d *decoder) decode(ctx context.Context, files tree.Tree, u unit) (*decoded
 	if err == nil && u.Companions[truthSource] != "" {
 		err = b.cutByTruth()
 	}
-	return &decoded{b.samples, sum, r.bytes}, err
+	return &decoded{samples: b.samples, fileBytes: r.bytes}, err
 }
 
 // decodeFile caches resized video, which takes far longer to decode than to read back.

@@ -63,11 +63,10 @@ func decodeFile(ctx context.Context, f, skeleton file, image Image) (array.Value
 		a, err := bones.Positions(f.content)
 		return array.NewNumeric(a.Shape, a.Data), err
 	case isPicture(kind):
-		picture, err := frames.Decode(f.content)
+		picture, err := image.decode(f.content)
 		if err != nil {
 			return array.Value{}, err
 		}
-		picture = image.apply(picture)
 		return array.NewNumeric([]int{1, picture.Height, picture.Width}, picture.Pix), nil
 	case isVideo(kind):
 		return decodeVideo(ctx, f.content, image)
@@ -94,12 +93,28 @@ func decodeVideo(ctx context.Context, content []byte, image Image) (array.Value,
 	return clip, err
 }
 
+func (i Image) decode(content []byte) (picture *frames.Grey, err error) {
+	if len(i.Size) == 2 {
+		picture, err = frames.DecodeResized(content, i.Size[0], i.Size[1])
+	} else {
+		picture, err = frames.Decode(content)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return i.equalized(picture), nil
+}
+
 func (i Image) apply(picture *frames.Grey) *frames.Grey {
 	if len(i.Size) == 2 {
 		picture = picture.Resize(i.Size[0], i.Size[1])
 	}
+	return i.equalized(picture)
+}
+
+func (i Image) equalized(picture *frames.Grey) *frames.Grey {
 	if i.Equalize {
-		picture = picture.Equalize()
+		return picture.Equalize()
 	}
 	return picture
 }

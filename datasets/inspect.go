@@ -78,7 +78,7 @@ func (in *inspector) describe(name string, v array.Value) {
 
 // load decodes one file as it is.
 func (in *inspector) load(ctx context.Context, name string) (value array.Value, err error) {
-	r := unitReader{origin: in.origin, files: in.files}
+	r := unitReader{origin: in.origin, content: in.files.Read, sum: io.Discard}
 	u := unit{Parts: []part{{Files: []string{name}}}}
 	if extension(name) == ".amc" {
 		u.Parts[0].Skeleton = in.skeletonOf(name)
@@ -87,7 +87,7 @@ func (in *inspector) load(ctx context.Context, name string) (value array.Value, 
 	if isVideo(extension(name)) {
 		image.Size = proposedSize
 	}
-	_, err = r.walk(ctx, u, nil, func(_ part, _ int, f, skeleton file) (err error) {
+	err = r.walk(ctx, u, nil, func(_ part, _ int, f, skeleton file) (err error) {
 		value, err = decodeFile(ctx, f, skeleton, image)
 		return err
 	})

@@ -107,7 +107,7 @@ func fingerprint(ctx context.Context, l *layout, s *source) (string, error) {
 	return memo.Do(ctx, "datasets/fingerprint/"+digest(l.origin.path, l.units, l.dropped, l.notes), func() (string, int64, error) {
 		units := slices.Clone(l.units)
 		err := parallel.ForErr(ctx, len(units), func(i int) (err error) {
-			units[i].Digest, err = digestOf(ctx, l.origin, l.files, units[i])
+			units[i].Digest, err = s.digest(ctx, l.files, units[i], len(units) == 1)
 			return err
 		})
 		l.units = units

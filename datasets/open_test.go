@@ -3,7 +3,9 @@ package datasets_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -16,6 +18,7 @@ import (
 
 	"repro/datasets"
 	"repro/datasets/datasettest"
+	"repro/internal/linalg"
 	"repro/internal/memo"
 )
 
@@ -231,6 +234,29 @@ func TestCachedVideoNeedsNoDecoding(t *testing.T) {
 	spec.Image.Equalize = true
 	_, err := datasets.Open(t.Context(), spec, env)
 	wantError(t, err, "clip1_cam1.avi", "needs the ffmpeg program")
+}
+
+func TestStoredBases(t *testing.T) {
+	var stored []*mat.Dense
+	var numbers []float64
+	for i, scale := range []float64{1, 1 + 1e-9} {
+		basis, _ := linalg.QR(noise(fmt.Sprint(i), 7, 3))
+		basis.Scale(scale, basis)
+		stored, numbers = append(stored, basis), append(numbers, basis.RawMatrix().Data...)
+	}
+	content := files{"bases.json": must(json.Marshal(slices.Collect(slices.Chunk(slices.Collect(slices.Chunk(numbers, 3)), 7))))(t)}
+	const keys = "per_class: 1, holds: subspace, axes: [sample, feature, frame], "
+	d := open(t, content.write(t), keys+"path: bases.json")
+	got := allOf(t, d, datasets.FormSubspace).Views[0].Items
+	if !mat.Equal(got[0], stored[0]) {
+		t.Error("an orthonormal basis was changed")
+	}
+	if wantSpan(t, "a scaled basis", got[1], stored[1]); !mat.EqualApprox(linalg.Gram(got[1]), linalg.Identity(3), 1e-14) {
+		t.Error("a scaled basis was not made orthonormal")
+	}
+	if packed := open(t, files{"b.zip": content.packed(t, ".zip")}.write(t), keys+"path: b.zip, files: bases.json"); packed.Hash() != d.Hash() {
+		t.Error("a lone file has another hash in an archive")
+	}
 }
 
 func TestUnwritableCacheIsNoted(t *testing.T) {

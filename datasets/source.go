@@ -2,7 +2,10 @@ package datasets
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"io"
 	"sync"
 	"sync/atomic"
 
@@ -18,6 +21,28 @@ type source struct {
 	opened  tree.Tree
 	// shelf is nil unless the run shares decoded frames.
 	shelf *shelf
+	// hashed holds the file of a dataset that is one file, from its hashing to its decoding.
+	hashed atomic.Pointer[hashedFile]
+}
+
+type hashedFile struct {
+	content []byte
+	digest  string
+}
+
+// digest hashes a unit. If it is the dataset's only file, decode will not read and hash it again.
+func (s *source) digest(ctx context.Context, files tree.Tree, u unit, alone bool) (string, error) {
+	var last []byte
+	reads := 0
+	sum, err := digestOf(ctx, s.decoder.origin, func(name string) (_ []byte, err error) {
+		last, err = files.Read(name)
+		reads++
+		return last, err
+	}, u)
+	if err == nil && alone && reads == 1 {
+		s.hashed.Store(&hashedFile{last, sum})
+	}
+	return sum, err
 }
 
 func newSource(ctx context.Context, spec Spec, o origin, c cache) *source {
@@ -67,11 +92,7 @@ func (s *source) decode(ctx context.Context, u unit) (*decoded, error) {
 			return content.(*decoded), nil
 		}
 	}
-	files, err := s.files()
-	if err != nil {
-		return nil, err
-	}
-	content, err := s.decoder.decode(ctx, files, u)
+	content, err := s.decodeAnew(ctx, u)
 	switch {
 	case err != nil:
 		return nil, err
@@ -81,6 +102,22 @@ func (s *source) decode(ctx context.Context, u unit) (*decoded, error) {
 		s.shelf.units.Store(key, content)
 	}
 	return content, nil
+}
+
+func (s *source) decodeAnew(ctx context.Context, u unit) (*decoded, error) {
+	if f := s.hashed.Swap(nil); f != nil {
+		content, err := s.decoder.decode(ctx, func(string) ([]byte, error) { return f.content, nil }, u, io.Discard)
+		content.digest = f.digest
+		return content, err
+	}
+	files, err := s.files()
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.New()
+	content, err := s.decoder.decode(ctx, files.Read, u, sum)
+	content.digest = hex.EncodeToString(sum.Sum(nil))
+	return content, err
 }
 
 func (d *decoded) bytes() (n int64) {
