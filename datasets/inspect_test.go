@@ -85,15 +85,18 @@ func TestInspectRealData(t *testing.T) {
 }
 
 // FuzzOpen feeds a manifest and a file of many samples through everything that interprets them.
+// Give FuzzOpen -fuzzminimizetime 0. Its coverage varies with scheduling, so the fuzzer would
+// otherwise spend nearly all its time shrinking inputs that only seem new.
 func FuzzOpen(f *testing.F) {
 	f.Add([]byte("file,label,first\na.json,x,2\na.json,y,1\n"), []byte("[[1,2,4],[3,5,4],[9,1,1]]"), uint8(0))
 	f.Add([]byte("file\na.json\n"), []byte(`{"X":[[[1,2],[3,4],[1,1],[0,2]],[[1],[2],[3],[4]]],"y":[1,1,2,2]}`), uint8(1))
 	readings := []string{"subspace: {order: 1}", "labels: y, axes: [view, sample, feature]", "labels: y, axes: [sample, feature, frame]", "holds: covariance", "holds: subspace"}
+	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, manifest, content []byte, reading uint8) {
 		if bytes.ContainsAny(manifest, `/\`) || bytes.Contains(manifest, []byte("..")) {
 			t.Skip("it could name files outside the test's folder")
 		}
-		dir := files{"list.csv": manifest, "a.json": content}.write(t)
+		check(t, datasettest.Save(dir, files{"list.csv": manifest, "a.json": content}))
 		var out bytes.Buffer
 		for _, path := range []string{dir, filepath.Join(dir, "a.json")} {
 			_ = datasets.Inspect(t.Context(), path, &out)
