@@ -191,6 +191,12 @@ func (p *Pattern) Match(name string) (Match, bool) {
 	return Match{fields, sample.String(), strings.TrimSuffix(key.String(), strings.ToLower(extension))}, true
 }
 
+// sameText ignores letter case. Names in another encoding must agree exactly,
+// since EqualFold takes all bytes that are not UTF-8 to be equal.
+func sameText(a, b string) bool {
+	return a == b || strings.EqualFold(a, b) && utf8.ValidString(a) && utf8.ValidString(b)
+}
+
 // matcher fits tokens to one name. It tries each token at each place at most once.
 type matcher struct {
 	tokens []token
@@ -216,7 +222,7 @@ func (m *matcher) from(index, start int) bool {
 	}
 	if fixed := t.literal + m.known[t.field]; fixed != "" {
 		end := start + len(fixed)
-		return end <= len(m.text) && strings.EqualFold(m.text[start:end], fixed) && take(end)
+		return end <= len(m.text) && sameText(m.text[start:end], fixed) && take(end)
 	}
 	if t.field == "" && take(start) {
 		return true

@@ -102,7 +102,19 @@ func TestCompareIsATotalOrder(t *testing.T) {
 	})
 }
 
+func TestNamesInLatin1StayApart(t *testing.T) {
+	p, err := Parse("{subject}/{subject}.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, same := p.Match("M\xfcller/M\xfcller.csv")
+	if _, other := p.Match("M\xfcller/M\xf6ller.csv"); !same || other {
+		t.Errorf("the same name matches: %t; another: %t", same, other)
+	}
+}
+
 func FuzzPattern(f *testing.F) {
+	f.Add("\xc8{A}", "\xbd\xbd")
 	f.Add("{label}/s{subject:digits}_{view}.csv", "run/s1_a.csv")
 	f.Add("top/*/{frame}.*", "top/a/1.png")
 	f.Fuzz(func(t *testing.T, text, path string) {
