@@ -67,17 +67,7 @@ func isEmpty(node *yaml.Node) bool {
 func (l layer) over(base *yaml.Node, dataset string) *yaml.Node {
 	for _, options := range []*yaml.Node{l.options, l.perDataset[dataset]} {
 		if options != nil {
-			base = strictyaml.Merge(withoutTuning(base, options), options)
-		}
-	}
-	return base
-}
-
-// withoutTuning stops tuning the options that a later layer sets, since tuning would undo that.
-func withoutTuning(base, later *yaml.Node) *yaml.Node {
-	for key := range strictyaml.Pairs(later) {
-		if strictyaml.Get(base, "tune", key.Value) != nil {
-			base = strictyaml.With(base, []string{"tune"}, strictyaml.Without(strictyaml.Get(base, "tune"), key.Value))
+			base = strictyaml.Merge(withoutAxes(base, "tune", options), options)
 		}
 	}
 	return base

@@ -114,14 +114,11 @@ func hasOption(entry *yaml.Node, key string) bool {
 
 // withoutRivals removes a key from the parts of an entry that would silently beat the command line.
 func withoutRivals(entry *yaml.Node, path []string) *yaml.Node {
-	rivals := [][]string{{"sweep"}, {"tune"}, {"sweep", "tied"}, {"tune", "tied"}}
-	for dataset := range strictyaml.Pairs(strictyaml.Get(entry, "per_dataset")) {
-		rivals = append(rivals, []string{"per_dataset", dataset.Value}, []string{"per_dataset", dataset.Value, "tune"})
-	}
-	last := len(path) - 1
-	for _, rival := range rivals {
-		entry = withoutKey(entry, rival, strings.Join(path, "."))
-		entry = withoutKey(entry, slices.Concat(rival, path[:last]), path[last])
+	later := strictyaml.With(nil, path, &yaml.Node{Kind: yaml.ScalarNode})
+	entry = withoutAxes(withoutAxes(entry, "sweep", later), "tune", later)
+	for dataset, options := range strictyaml.Pairs(strictyaml.Get(entry, "per_dataset")) {
+		options = withoutKey(withoutAxes(options, "tune", later), path[:len(path)-1], path[len(path)-1])
+		entry = strictyaml.With(entry, []string{"per_dataset", dataset.Value}, options)
 	}
 	return entry
 }
@@ -132,4 +129,53 @@ func withoutKey(root *yaml.Node, parent []string, key string) *yaml.Node {
 		return root
 	}
 	return strictyaml.With(root, parent, strictyaml.Without(mapping, key))
+}
+
+// withoutAxes takes the options that a later layer sets out of an entry's sweep or tune, which would undo it.
+func withoutAxes(entry *yaml.Node, key string, later *yaml.Node) *yaml.Node {
+	axes := strictyaml.Get(entry, key)
+	if axes == nil {
+		return entry
+	}
+	return strictyaml.With(entry, []string{key}, remainingAxes(axes, nil, later))
+}
+
+// remainingAxes returns the axes, or tied groups of them, under a path that later does not set.
+func remainingAxes(axes *yaml.Node, path []string, later *yaml.Node) *yaml.Node {
+	rest := *axes
+	rest.Content = nil
+	keep := func(group *yaml.Node, path []string, key ...*yaml.Node) {
+		// A group that was empty already stays, to be reported.
+		if left := remainingAxes(group, path, later); !isEmpty(left) || isEmpty(group) {
+			rest.Content = append(append(rest.Content, key...), left)
+		}
+	}
+	if axes.Kind == yaml.SequenceNode {
+		for _, group := range axes.Content {
+			keep(group, path)
+		}
+	}
+	for key, value := range strictyaml.Pairs(axes) {
+		option := slices.Concat(path, strings.Split(key.Value, "."))
+		switch {
+		case isTied(key):
+			keep(value, path, key)
+		case nestsAxes(value):
+			keep(value, option, key)
+		case !sets(later, option):
+			rest.Content = append(rest.Content, key, value)
+		}
+	}
+	return &rest
+}
+
+// sets reports whether a layer gives a value to an option, to a part of it, or to all that holds it.
+func sets(layer *yaml.Node, option []string) bool {
+	for _, key := range option {
+		if layer == nil || layer.Kind != yaml.MappingNode {
+			break
+		}
+		layer = strictyaml.Get(layer, key)
+	}
+	return layer != nil
 }

@@ -129,6 +129,27 @@ func TestAnAblationStopsTuningWhatItSets(t *testing.T) {
 	equal(t, fmt.Sprint(len(base), slow, slow[1].Options.(*grnet.Model).Rate), "4 [batch=3 batch=4] 0.5")
 }
 
+func TestLaterLayersEndTuningHoweverItIsWritten(t *testing.T) {
+	for _, tune := range []string{
+		"{params.k: [1, 2]}", "{params: {k: {from: 1, to: 2}}}", "{tied: {params.k: [1, 2]}}", "{tied: [{params: {k: [1, 2]}}]}",
+	} {
+		// Any program will do, since none is run.
+		model := fmt.Sprintf("  N: {type: command, run: [go], tune: %s, ablations: {five: {params: {k: 5}}, other: {params: {j: 1}}}}", tune)
+		candidates := func(set ...string) (counts []int) {
+			source := withModels(model)
+			source.Set = set
+			for _, row := range parse(t, source).Rows {
+				counts = append(counts, len(row.Models["a"].Candidates))
+			}
+			return counts
+		}
+		equal(t, candidates(), []int{2, 0, 2})
+		equal(t, candidates("models.N.params.j=3"), []int{2, 0, 2})
+		equal(t, candidates("models.N.params.k=3"), []int{0, 0, 0})
+		equal(t, candidates("models.N.params={k: 3}"), []int{0, 0, 0})
+	}
+}
+
 func TestPublishedScoresAsPeopleTypeThem(t *testing.T) {
 	for _, cell := range []string{"57.73 ± 2.24", "57.73%±2.24", "57.73 +- 2.24", "57,73 % +/- 2,24", "0.5773 ± 0.0224"} {
 		e := parse(t, withModels("  N: {type: grnet}\npublished:\n  accuracy:\n    n:\n      A: "+cell))
@@ -173,12 +194,12 @@ func TestErrorsGiveFileLineAndCure(t *testing.T) {
 }
 
 func TestTheLimitCoversTuningAndEveryAxis(t *testing.T) {
-	var axes string
+	var axes strings.Builder
 	for i := range 2000 {
-		axes += fmt.Sprintf("k%d: {from: 1, to: 99999}, ", i)
+		fmt.Fprintf(&axes, "k%d: {from: 1, to: 99999}, ", i)
 	}
 	const columns = "datasets: {a: {use: synthetic-actions, sweep: {protocol.repeats: {from: 1, to: 200}}}}\n"
-	for _, model := range []string{"sweep: {" + axes + "}", "sweep: {epochs: {from: 1, to: 100}}, tune: {batch: {from: 1, to: 100}}"} {
+	for _, model := range []string{"sweep: {" + axes.String() + "}", "sweep: {epochs: {from: 1, to: 100}}, tune: {batch: {from: 1, to: 100}}"} {
 		_, err := experiments.Source{Text: []byte(columns + "models: {N: {type: grnet, " + model + "}}")}.Parse()
 		if err == nil || !strings.Contains(err.Error(), "more than the limit") {
 			t.Errorf("%.40s gave %v", model, err)

@@ -75,14 +75,14 @@ func (r *axisReader) readAxes(mapping *yaml.Node, prefix string) ([]axis, error)
 }
 
 func (r *axisReader) readAxesOf(key, value *yaml.Node, prefix string) ([]axis, error) {
-	if strings.EqualFold(key.Value, "tied") {
+	if isTied(key) {
 		return r.readTied(value, prefix)
+	}
+	if nestsAxes(value) {
+		return r.readAxes(value, prefix+key.Value+".")
 	}
 	values := strictyaml.Items(value)
 	if value.Kind == yaml.MappingNode {
-		if !isEmpty(value) && strictyaml.Get(value, "from") == nil && strictyaml.Get(value, "to") == nil {
-			return r.readAxes(value, prefix+key.Value+".")
-		}
 		var numbers numberRange
 		if err := strictyaml.Decode(value, &numbers); err != nil {
 			return nil, err
@@ -101,6 +101,13 @@ func (r *axisReader) readAxesOf(key, value *yaml.Node, prefix string) ([]axis, e
 		a[i] = point{{dotted, value}}
 	}
 	return []axis{a}, nil
+}
+
+func isTied(key *yaml.Node) bool { return strings.EqualFold(key.Value, "tied") }
+
+// nestsAxes tells keys within a key, as in subspace: {order: [2, 4]}, from a list or a range.
+func nestsAxes(value *yaml.Node) bool {
+	return value.Kind == yaml.MappingNode && !isEmpty(value) && strictyaml.Get(value, "from") == nil && strictyaml.Get(value, "to") == nil
 }
 
 // readTied makes one axis of each group of keys that move together.
