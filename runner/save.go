@@ -8,7 +8,7 @@ import (
 	"repro/datasets"
 )
 
-// AllSamples, as a split, trains on every sample and tests on none.
+// AllSamples stands for a split that trains on every sample and tests on none.
 const AllSamples = -1
 
 // Train returns the path of the saved model of the plan's only cell on a split, counted from 0.

@@ -29,8 +29,9 @@ const staleAge = 7 * 24 * time.Hour
 var cacheEntry = regexp.MustCompile(`^[0-9a-f]{32}\.`)
 
 // PlanPruning finds all but the last runs of each experiment, their jobs, the records that only
-// those older runs use, and stale temporary and cached files. It refuses if any manifest is
-// unreadable, since it could not tell which records are in use.
+// those older runs use, and stale temporary and cached files. It spares a run that a cluster may
+// still be working on. It refuses if any manifest is unreadable,
+// since it could not tell which records are in use.
 func (s *Store) PlanPruning(keep int) (*Pruning, error) {
 	experiments, err := readDirIfAny(filepath.Join(s.dir, "runs"))
 	if err != nil {
@@ -48,7 +49,7 @@ func (s *Store) PlanPruning(keep int) (*Pruning, error) {
 			return nil, fmt.Errorf("nothing was pruned: %w", err)
 		}
 		for i, run := range runs {
-			kept := i >= len(runs)-keep
+			kept := i >= len(runs)-keep || s.mayBeQueued(run)
 			if !kept {
 				jobs = append(jobs, s.JobDir(run.ID))
 				manifests = append(manifests, filepath.Join(dir, run.ID+".json"))
@@ -78,6 +79,21 @@ func (s *Store) PlanPruning(keep int) (*Pruning, error) {
 	}
 	p.paths = slices.Concat(p.paths, jobs, manifests)
 	return p, err
+}
+
+// mayBeQueued reports whether a cluster may still need a run's job: it is recent, and a trial has no record.
+func (s *Store) mayBeQueued(run *Manifest) bool {
+	if job, err := os.Stat(s.JobDir(run.ID)); err != nil || time.Since(job.ModTime()) > staleAge {
+		return false
+	}
+	for _, cell := range run.Cells {
+		for _, key := range cell.Keys {
+			if _, err := os.Stat(s.recordPath(key, ".json")); err != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *Pruning) collect(dir string, unwanted func(fs.FileInfo) bool) error {

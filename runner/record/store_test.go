@@ -143,3 +143,24 @@ func TestPruningSparesWhatIsNotTheStores(t *testing.T) {
 		}
 	}
 }
+
+func TestPruningSparesAJobThatIsNotDone(t *testing.T) {
+	s := Open(t.TempDir())
+	done := put(t, s, 1, "b")
+	putRun(t, s, "first", 1, done)
+	putRun(t, s, "first", 2, done, &Record{Build: Build{ID: "queued"}})
+	putRun(t, s, "first", 3)
+	before, err := s.Runs("first")
+	must(t, err)
+	for _, id := range before {
+		must(t, os.MkdirAll(s.JobDir(id), 0o777))
+	}
+	pruning, err := s.PlanPruning(1)
+	must(t, err)
+	must(t, pruning.Apply())
+	after, err := s.Runs("first")
+	must(t, err)
+	if _, err := os.Stat(s.JobDir(before[1])); err != nil || len(after) != 2 || after[0] != before[1] {
+		t.Errorf("of %v, %v are left; the queued job: %v", before, after, err)
+	}
+}
