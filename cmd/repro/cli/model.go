@@ -40,7 +40,7 @@ func (a *app) saveCommand() *cobra.Command {
 		s.source.Datasets, s.source.Models, s.options.KeepModels = args[1:2], args[2:], true
 		return s.withPlan(command.Context(), args[0], func(plan *runner.Plan) error {
 			path, err := plan.Train(command.Context(), index)
-			if err = errors.Join(err, failedTrials(plan.Manifest.Counts)); err != nil {
+			if err = errors.Join(diskFailure(err), failedTrials(plan.Manifest.Counts)); err != nil {
 				return err
 			}
 			model, err := os.ReadFile(path)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -65,10 +66,16 @@ func (o *output) chosenFormat() string {
 
 func (o *output) write(write func(io.Writer) error) (err error) {
 	if o.path == "" {
-		err = write(o.stdout)
+		buffered := bufio.NewWriter(o.stdout)
+		err = cmp.Or(write(buffered), buffered.Flush())
 	} else {
 		err = writeFile(o.path, write)
 	}
+	return diskFailure(err)
+}
+
+// diskFailure marks the error of a file that cannot be written as a failure, and leaves others as they are.
+func diskFailure(err error) error {
 	if errors.As(err, new(*fs.PathError)) {
 		return failure{err}
 	}

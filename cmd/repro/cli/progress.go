@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -141,15 +142,15 @@ func (p *progress) showWork(latest *runner.Trial, pause time.Duration) {
 }
 
 func summarise(rec *record.Record) string {
-	summary := ""
+	var summary strings.Builder
 	for _, test := range rec.Tests {
 		for _, metric := range []string{metrics.Accuracy, metrics.VerificationRate} {
 			if score, ok := test.Scores[metric]; ok {
-				summary += fmt.Sprintf("%.2f%% ", 100*score)
+				fmt.Fprintf(&summary, "%.2f%% ", 100*score)
 			}
 		}
 	}
-	return summary + "in " + roughly(time.Duration(rec.Seconds*float64(time.Second)))
+	return summary.String() + "in " + roughly(time.Duration(rec.Seconds*float64(time.Second)))
 }
 
 func roughly(d time.Duration) string {
