@@ -108,11 +108,12 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 }
 
 func TestAliasesCannotMultiply(t *testing.T) {
-	text := "params:\n  a0: &a0 [x, x]\n"
+	var text strings.Builder
+	text.WriteString("params:\n  a0: &a0 [x, x]\n")
 	for i := 1; i < 28; i++ {
-		text += fmt.Sprintf("  a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		fmt.Fprintf(&text, "  a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
-	if _, err := read(text); err == nil || !strings.Contains(err.Error(), "exceeds") {
+	if _, err := read(text.String()); err == nil || !strings.Contains(err.Error(), "exceeds") {
 		t.Errorf("got %v", err)
 	}
 }

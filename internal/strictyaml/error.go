@@ -74,8 +74,8 @@ func join(separator, a, b string) string {
 	return a + separator + b
 }
 
-// Nearest returns the candidate with the least edit distance from word, or "" if there are none.
-func Nearest(word string, candidates []string) string {
+// nearestTo returns the candidate with the least edit distance from word, or "" if there are none.
+func nearestTo(word string, candidates []string) string {
 	nearest, least := "", 0
 	for i, candidate := range candidates {
 		if d := distance(word, candidate); i == 0 || d < least {
@@ -94,7 +94,7 @@ func Unknown(what, word string, valid []string) error {
 	if len(valid) == 0 {
 		return fmt.Errorf("unknown %s %q; there are none", what, word)
 	}
-	nearest := Nearest(word, valid)
+	nearest := nearestTo(word, valid)
 	if len(valid) == 1 || distance(word, nearest) <= 1+len(word)/4 {
 		return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
 	}
