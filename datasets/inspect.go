@@ -58,6 +58,9 @@ type inspector struct {
 	slow bool
 }
 
+// proposedRepeats is enough splits for a deviation and a significance test.
+const proposedRepeats = 10
+
 // maxDescribed bounds the lines about one file.
 const maxDescribed = 40
 
@@ -255,6 +258,8 @@ func (in *inspector) write(w io.Writer, proposal *Spec) error {
 	if proposal != nil {
 		if proposal.Use != "" {
 			proposal = &Spec{Use: proposal.Use, Path: proposal.Path}
+		} else if proposal.Protocol.Type == "" {
+			proposal.Protocol = Protocol{Type: randomSplit, Repeats: proposedRepeats}
 		}
 		var keys yaml.Node
 		if err := keys.Encode(proposal); err != nil {

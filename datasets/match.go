@@ -30,7 +30,7 @@ func (l *layout) placeMatching(patterns []*pattern.Pattern) ([]placed, error) {
 		return nil, fmt.Errorf("in %s, files fits the contents of several folders: %s; start the pattern with one of them, or with a {field} that tells them apart",
 			l.origin, list(sortedKeys(byRoot)))
 	}
-	l.noteUnused(names, byRoot[root], "did not fit files")
+	l.noteUnused(names, byRoot[root], "did not fit the pattern")
 	return byRoot[root], nil
 }
 

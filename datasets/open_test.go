@@ -78,7 +78,7 @@ func TestNothingIsLeftOutSilently(t *testing.T) {
 	data := walks().with(clips("run/extra.csv")).with(files{"notes.pdf": nil, "run/s7_t1.csv": asCSV(noise("", 1, 6))}).under("walks/top").with(files{"walks/README": nil})
 	d := open(t, data.write(t), walkKeys+", keep: {min_frames: 2, where: {subject: [01, 2, 7, 99]}, except: {sample: run/s1_t1.csv}}")
 	want := []string{
-		"3 files did not fit files and went unread: README, top/notes.pdf, top/run/extra.csv",
+		"3 files did not fit the pattern and went unread: README, top/notes.pdf, top/run/extra.csv",
 		"keep lists subject 99, which no sample has",
 		"keep dropped 6 samples (1 by except, 1 by min_frames, 4 by where)",
 	}

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/cpuid/v2"
 
 	"repro/runner/record"
@@ -43,7 +43,7 @@ var thisBuild = sync.OnceValues(func() (record.Build, error) {
 	if version != "" {
 		build.Version = version
 	}
-	hash := sha256.New()
+	hash := xxhash.New() // it runs at every start, and guards against accidents only
 	if err := CopyExecutable(hash); err != nil {
 		return build, err
 	}
