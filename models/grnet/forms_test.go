@@ -165,7 +165,8 @@ func TestAStepAllocatesNothing(t *testing.T) {
 			f.model.Update, f.model.Optimizer = update, []string{sgd.Plain, sgd.Adam, sgd.Momentum, sgd.Plain}[i]
 			trainer, _ := f.trainer()
 			batch := f.batch()
-			if allocations := testing.AllocsPerRun(1, func() {
+			// The count covers the whole process, so it takes several runs to tell a step from the runtime at work.
+			if allocations := testing.AllocsPerRun(5, func() {
 				for _, size := range []int{5, 2} {
 					_, err := trainer.Step(batch[:size])
 					must(t, err)

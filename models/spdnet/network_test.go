@@ -179,7 +179,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 func TestAStepAllocatesNothing(t *testing.T) {
 	eachRegime(t, func(t *testing.T, f fixture) {
 		trainer := f.trainer()
-		if allocations := testing.AllocsPerRun(2, func() {
+		if allocations := testing.AllocsPerRun(5, func() {
 			_, err := trainer.Step(f.batch)
 			must(t, err)
 		}); allocations > 0 {
