@@ -28,14 +28,28 @@ func (b body) do(slot, i int) {
 // loop is one call of run.
 type loop struct {
 	body
-	n        int64
-	next     atomic.Int64
-	panicked atomic.Pointer[any]
+	stretches []stretch
+	panicked  atomic.Pointer[any]
 
 	slots, taken int // guarded by crew.mu
 	helping      atomic.Int32
 	helped       sync.WaitGroup // mirrors helping, which can be polled but not waited for
 }
+
+// stretch is a range of iterations that one slot starts on. It is padded so that slots do not contend for a cache line.
+type stretch struct {
+	next atomic.Int64
+	end  int64
+	_    [112]byte
+}
+
+// order says how a loop's iterations are handed out.
+type order int
+
+const (
+	ascending order = iota
+	inStretches
+)
 
 var loops Scratch[loop]
 
@@ -48,7 +62,7 @@ var crew struct {
 	asleep  []chan struct{}
 }
 
-func run(n, slots int, b body) {
+func run(n, slots int, b body, o order) {
 	workers := 1
 	if slots = min(slots, n); slots > 1 {
 		workers = Workers()
@@ -60,7 +74,15 @@ func run(n, slots int, b body) {
 		return
 	}
 	l := loops.Get()
-	*l = loop{body: b, n: int64(n), slots: min(slots, workers), taken: 1}
+	slots, stretches := min(slots, workers), 1
+	if o == inStretches {
+		stretches = slots
+	}
+	*l = loop{body: b, stretches: slices.Grow(l.stretches[:0], workers)[:stretches], slots: slots, taken: 1}
+	for i := range l.stretches {
+		l.stretches[i].next.Store(int64(i * n / stretches))
+		l.stretches[i].end = int64((i + 1) * n / stretches)
+	}
 	l.open(workers - 1)
 	l.work(0)
 	l.close()
@@ -106,17 +128,22 @@ func (l *loop) withdraw() {
 	}
 }
 
-// work runs iterations until none is left.
+// work runs the slot's own stretch, and then helps with the others until no iteration is left.
 func (l *loop) work(slot int) {
 	defer func() {
 		if value := recover(); value != nil {
 			kept := value // only this copy escapes, so that the usual path allocates nothing
 			l.panicked.CompareAndSwap(nil, &kept)
-			l.next.Store(l.n)
+			for i := range l.stretches {
+				l.stretches[i].next.Store(l.stretches[i].end)
+			}
 		}
 	}()
-	for i := l.next.Add(1) - 1; i < l.n; i = l.next.Add(1) - 1 {
-		l.do(slot, int(i))
+	for turn := range l.stretches {
+		s := &l.stretches[(slot+turn)%len(l.stretches)]
+		for i := s.next.Add(1) - 1; i < s.end; i = s.next.Add(1) - 1 {
+			l.do(slot, int(i))
+		}
 	}
 }
 

@@ -2,9 +2,8 @@
 //
 // The caller always works on its own loop, and one process-wide set of helpers, sized by
 // GOMAXPROCS, joins in. So loops may nest, and any number of goroutines may run loops at once.
-// Iterations start in ascending order, but which worker runs one is unspecified: a result is
-// reproducible if each iteration writes only its own part of it. A panic in an iteration ends
-// the loop and is raised again in the caller.
+// Which worker runs an iteration is unspecified: a result is reproducible if each iteration
+// writes only its own part of it. A panic in an iteration ends the loop and is raised again in the caller.
 package parallel
 
 import (
@@ -29,19 +28,21 @@ type SlotTask interface {
 func Workers() int { return runtime.GOMAXPROCS(0) }
 
 // Run calls task.Do(i) for each i in [0, n). It allocates nothing if task is a pointer to the heap.
+// Each worker starts on its own stretch of the iterations, so that successive loops over the same data
+// find it in that core's cache.
 func Run(n int, task Task) {
-	run(n, n, body{plain: task})
+	run(n, n, body{plain: task}, inStretches)
 }
 
 // RunSlots is like [Run], with at most the given number of workers, usually [Workers].
 // Each has its own slot in [0, slots).
 func RunSlots(n, slots int, task SlotTask) {
-	run(n, slots, body{slotted: task})
+	run(n, slots, body{slotted: task}, inStretches)
 }
 
-// For calls body(i) for each i in [0, n).
-func For(n int, body func(i int)) {
-	Run(n, taskFunc(body))
+// For calls do(i) for each i in [0, n). Iterations start in ascending order.
+func For(n int, do func(i int)) {
+	run(n, n, body{plain: taskFunc(do)}, ascending)
 }
 
 type taskFunc func(i int)

@@ -27,6 +27,21 @@ func meet(n int) func() {
 	}
 }
 
+func TestRunVisitsEachIterationOnceHoweverItIsDivided(t *testing.T) {
+	for workers := 1; workers <= 5; workers++ {
+		useWorkers(t, workers)
+		for n := range 40 {
+			counts := make([]int, n)
+			Run(n, taskFunc(func(i int) { counts[i]++ }))
+			for i, count := range counts {
+				if count != 1 {
+					t.Errorf("on %d workers, iteration %d of %d ran %d times", workers, i, n, count)
+				}
+			}
+		}
+	}
+}
+
 func TestNestedAndConcurrentLoopsRunEachIterationOnce(t *testing.T) {
 	useWorkers(t, 4)
 	var callers sync.WaitGroup
