@@ -25,10 +25,10 @@ func (a *app) fetchCommand() *cobra.Command {
 		Example: "  repro data fetch afew --data ~/data\n  repro data fetch grnet/table1 --data ~/data --dataset HDM05",
 		Args:    arguments(1, 1),
 	}
-	s := a.newSession(command)
-	command.Flags().StringArrayVarP(&s.source.Datasets, "dataset", "d", nil, "fetch only the experiment's datasets with this `name` (repeatable)")
+	inv := a.newInvocation(command)
+	command.Flags().StringArrayVarP(&inv.source.Datasets, "dataset", "d", nil, "fetch only the experiment's datasets with this `name` (repeatable)")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		e, err := s.parse(args[0])
+		e, err := inv.parse(args[0])
 		if errors.Is(err, fs.ErrNotExist) {
 			var spec datasets.Spec
 			spec, err = datasets.Lookup(args[0])
@@ -37,16 +37,16 @@ func (a *app) fetchCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.fetch(command.Context(), e)
+		return inv.fetch(command.Context(), e)
 	}
 	return command
 }
 
 // fetch tries every dataset, since some can only be had by hand.
-func (s *session) fetch(ctx context.Context, e *experiments.Experiment) error {
-	progress := s.newProgress()
+func (inv *invocation) fetch(ctx context.Context, e *experiments.Experiment) error {
+	progress := inv.newProgress()
 	defer progress.close()
-	options, err := s.runnerOptions(progress)
+	options, err := inv.runnerOptions(progress)
 	if err != nil {
 		return err
 	}
@@ -83,19 +83,19 @@ func (a *app) exportCommand() *cobra.Command {
 		Example: "  repro data export demo actions -o actions.npz",
 		Args:    arguments(2, 2),
 	}
-	s, out := a.newSession(command), a.newBinaryOutput(command)
+	inv, out := a.newInvocation(command), a.newBinaryOutput(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		s.source.Datasets = args[1:]
-		e, err := s.parse(args[0])
+		inv.source.Datasets = args[1:]
+		e, err := inv.parse(args[0])
 		if err != nil {
 			return err
 		}
 		if len(e.Datasets) > 1 {
 			return fmt.Errorf("%s is several datasets; name one, such as '%s'", args[1], e.Datasets[0].Label)
 		}
-		progress := s.newProgress()
+		progress := inv.newProgress()
 		defer progress.close()
-		options, err := s.runnerOptions(progress)
+		options, err := inv.runnerOptions(progress)
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func (a *app) saveCommand() *cobra.Command {
 		Example: "  repro model save demo actions GrNet-1Block -o net.zip",
 		Args:    arguments(3, 3),
 	}
-	s, out := a.newSession(command), a.newBinaryOutput(command)
+	inv, out := a.newInvocation(command), a.newBinaryOutput(command)
 	split := command.Flags().Int("split", 1, "the `number` of the split to train on")
 	all := command.Flags().Bool("all", false, "train on every sample, those that the table tests on too")
 	command.MarkFlagsMutuallyExclusive("split", "all")
@@ -37,8 +37,8 @@ func (a *app) saveCommand() *cobra.Command {
 		if *all {
 			index = runner.AllSamples
 		}
-		s.source.Datasets, s.source.Models, s.options.KeepModels = args[1:2], args[2:], true
-		return s.withPlan(command.Context(), args[0], func(plan *runner.Plan) error {
+		inv.source.Datasets, inv.source.Models, inv.options.KeepModels = args[1:2], args[2:], true
+		return inv.withPlan(command.Context(), args[0], func(plan *runner.Plan) error {
 			path, err := plan.Train(command.Context(), index)
 			if err = errors.Join(diskFailure(err), failedTrials(plan.Manifest.Counts)); err != nil {
 				return err

@@ -20,10 +20,10 @@ func (a *app) planCommand() *cobra.Command {
 		Example: "  repro plan grnet/table1 --data ~/data",
 		Args:    arguments(1, 1),
 	}
-	s, out := a.newSession(command).choosing(), a.newOutput(command, "table", "json")
+	inv, out := a.newInvocation(command).choosing(), a.newOutput(command, "table", "json")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		var plan *runner.Plan
-		if err := s.withPlan(command.Context(), args[0], func(p *runner.Plan) error { plan = p; return nil }); err != nil {
+		if err := inv.withPlan(command.Context(), args[0], func(p *runner.Plan) error { plan = p; return nil }); err != nil {
 			return err
 		}
 		return out.write(func(w io.Writer) error {

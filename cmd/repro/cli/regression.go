@@ -18,9 +18,9 @@ func (a *app) baselineCommand() *cobra.Command {
 		Example: "  repro baseline mine.yaml -o mine.baseline.json",
 		Args:    arguments(1, 1),
 	}
-	s, out := a.newSession(command).choosing().executing(), a.newOutput(command)
+	inv, out := a.newInvocation(command).choosing().executing(), a.newOutput(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		report, counts, err := s.run(command.Context(), args[0])
+		report, counts, err := inv.run(command.Context(), args[0])
 		if err = errors.Join(err, failedTrials(counts)); err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Example: "  repro check mine.yaml --baseline mine.baseline.json --junit results.xml",
 		Args:    arguments(1, 1),
 	}
-	s, out := a.newSession(command).choosing().executing(), a.newOutput(command, regression.CheckFormats...)
+	inv, out := a.newInvocation(command).choosing().executing(), a.newOutput(command, regression.CheckFormats...)
 	extras := []*output{
 		a.outputFlag(command, "summary", "", "also write a Markdown summary to this `file`", "markdown"),
 		a.outputFlag(command, "junit", "", "also write JUnit XML to this `file`", "junit"),
@@ -60,7 +60,7 @@ func (a *app) checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		report, counts, err := s.run(command.Context(), args[0])
+		report, counts, err := inv.run(command.Context(), args[0])
 		if err != nil {
 			return err
 		}

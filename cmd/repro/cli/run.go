@@ -50,12 +50,12 @@ func (a *app) runCommand() *cobra.Command {
   repro run mine.yaml --executor slurm --slurm-time 4:00:00`,
 		Args: arguments(1, 1),
 	}
-	s, out := a.newSession(command).choosing().executing(), a.newReportOutput(command)
-	command.Flags().StringVar(&s.shard, "shard", "", "run only part I of N of the trials (`I/N`), for any scheduler")
-	command.Flags().BoolVar(&s.detach, "detach", false, "with --executor slurm, return once the job is submitted")
-	command.Flags().BoolVar(&s.options.KeepModels, "keep-models", false, "store each trained network, so that 'repro model save' need not train it again")
+	inv, out := a.newInvocation(command).choosing().executing(), a.newReportOutput(command)
+	command.Flags().StringVar(&inv.shard, "shard", "", "run only part I of N of the trials (`I/N`), for any scheduler")
+	command.Flags().BoolVar(&inv.detach, "detach", false, "with --executor slurm, return once the job is submitted")
+	command.Flags().BoolVar(&inv.options.KeepModels, "keep-models", false, "store each trained network, so that 'repro model save' need not train it again")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		report, counts, err := s.run(command.Context(), args[0])
+		report, counts, err := inv.run(command.Context(), args[0])
 		if err != nil {
 			return err
 		}

@@ -39,8 +39,8 @@ func (a *app) dataFolder() string {
 	return cmp.Or(a.dataDir, os.Getenv("REPRO_DATA"))
 }
 
-// session carries one command from its flags through parsing, planning and running.
-type session struct {
+// invocation carries one command from its flags through parsing, planning and running.
+type invocation struct {
 	*app
 	command *cobra.Command
 	source  experiments.Source
@@ -52,30 +52,30 @@ type session struct {
 	shorthands map[string]string
 }
 
-// newSession gives a command the flags that change an experiment.
-func (a *app) newSession(command *cobra.Command) *session {
-	s := &session{app: a, command: command, shorthands: map[string]string{}}
+// newInvocation gives a command the flags that change an experiment.
+func (a *app) newInvocation(command *cobra.Command) *invocation {
+	inv := &invocation{app: a, command: command, shorthands: map[string]string{}}
 	command.ValidArgsFunction = completeExperiment
-	command.Flags().StringArrayVar(&s.source.Set, "set", nil, "override a key of the file, as in models.GrNet.rate=0.1 or 'datasets.*.protocol.repeats=3' (`KEY=VALUE`, repeatable)")
-	command.Flags().BoolVar(&s.options.Fetch, "fetch", false, "download missing datasets that have a public address")
-	return s
+	command.Flags().StringArrayVar(&inv.source.Set, "set", nil, "override a key of the file, as in models.GrNet.rate=0.1 or 'datasets.*.protocol.repeats=3' (`KEY=VALUE`, repeatable)")
+	command.Flags().BoolVar(&inv.options.Fetch, "fetch", false, "download missing datasets that have a public address")
+	return inv
 }
 
 // choosing adds the flags that pick rows, columns and records.
-func (s *session) choosing() *session {
-	flags := s.command.Flags()
-	flags.StringArrayVarP(&s.source.Models, "model", "m", nil, "keep only the rows with this `name` or label; * matches anything (repeatable)")
-	flags.StringArrayVarP(&s.source.Datasets, "dataset", "d", nil, "keep only the datasets with this `name` or label (repeatable)")
-	flags.BoolVar(&s.options.AnyBuild, "any-build", false, "reuse records made by other builds of repro, which can hide a regression")
-	return s
+func (inv *invocation) choosing() *invocation {
+	flags := inv.command.Flags()
+	flags.StringArrayVarP(&inv.source.Models, "model", "m", nil, "keep only the rows with this `name` or label; * matches anything (repeatable)")
+	flags.StringArrayVarP(&inv.source.Datasets, "dataset", "d", nil, "keep only the datasets with this `name` or label (repeatable)")
+	flags.BoolVar(&inv.options.AnyBuild, "any-build", false, "reuse records made by other builds of repro, which can hide a regression")
+	return inv
 }
 
 // executing adds the flags that say where and how trials run.
-func (s *session) executing() *session {
-	flags := s.command.Flags()
-	flags.StringVar(&s.memory, "memory", "", "the budget for trials in flight, such as 8GB (`size`; default 3/4 of the machine's)")
-	flags.DurationVar(&s.options.CheckpointEvery, "checkpoint-every", 0, "the time between saves of a long training (default 30s)")
-	choiceFlag(s.command, &s.executor, "executor", "where trials run", []string{"local", "slurm"})
+func (inv *invocation) executing() *invocation {
+	flags := inv.command.Flags()
+	flags.StringVar(&inv.memory, "memory", "", "the budget for trials in flight, such as 8GB (`size`; default 3/4 of the machine's)")
+	flags.DurationVar(&inv.options.CheckpointEvery, "checkpoint-every", 0, "the time between saves of a long training (default 30s)")
+	choiceFlag(inv.command, &inv.executor, "executor", "where trials run", []string{"local", "slurm"})
 	for _, shorthand := range [][3]string{
 		{"timeout", "timeout", "fail a trial after this `time`, such as 90m"},
 		{"slurm-partition", "slurm.partition", "the partition's `name`"},
@@ -85,9 +85,9 @@ func (s *session) executing() *session {
 		{"slurm-tasks", "slurm.tasks", "the largest `number` of array tasks (default 100)"},
 	} {
 		flags.String(shorthand[0], "", shorthand[2])
-		s.shorthands[shorthand[0]] = shorthand[1]
+		inv.shorthands[shorthand[0]] = shorthand[1]
 	}
-	return s
+	return inv
 }
 
 func completeExperiment(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -98,14 +98,14 @@ func completeExperiment(_ *cobra.Command, args []string, typed string) ([]string
 	return names, cobra.ShellCompDirectiveDefault
 }
 
-func (s *session) parse(name string) (*experiments.Experiment, error) {
+func (inv *invocation) parse(name string) (*experiments.Experiment, error) {
 	source, err := experiments.Find(name)
 	if err != nil {
 		return nil, err
 	}
-	source.Set, source.Models, source.Datasets = s.source.Set, s.source.Models, s.source.Datasets
-	for flag, key := range s.shorthands {
-		if value := s.command.Flag(flag).Value.String(); value != "" {
+	source.Set, source.Models, source.Datasets = inv.source.Set, inv.source.Models, inv.source.Datasets
+	for flag, key := range inv.shorthands {
+		if value := inv.command.Flag(flag).Value.String(); value != "" {
 			source.Set = append(source.Set, key+"="+value)
 		}
 	}
@@ -113,19 +113,19 @@ func (s *session) parse(name string) (*experiments.Experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e, s.protectData(e)
+	return e, inv.protectData(e)
 }
 
 // runnerOptions completes the options from the flags of all commands.
-func (s *session) runnerOptions(progress runner.Progress) (runner.Options, error) {
-	options := s.options
-	options.Store, options.Workers, options.Progress = s.store(), s.workers, progress
-	options.DataDir = s.dataFolder()
-	options.Command = append([]string{"repro"}, s.args...)
-	if s.memory != "" {
-		bytes, err := humanize.ParseBytes(s.memory)
+func (inv *invocation) runnerOptions(progress runner.Progress) (runner.Options, error) {
+	options := inv.options
+	options.Store, options.Workers, options.Progress = inv.store(), inv.workers, progress
+	options.DataDir = inv.dataFolder()
+	options.Command = append([]string{"repro"}, inv.args...)
+	if inv.memory != "" {
+		bytes, err := humanize.ParseBytes(inv.memory)
 		if err != nil || bytes < 1<<20 {
-			return options, fmt.Errorf("--memory: expected a size such as 500MB or 8GB, but found %q", s.memory)
+			return options, fmt.Errorf("--memory: expected a size such as 500MB or 8GB, but found %q", inv.memory)
 		}
 		options.Memory = int64(bytes)
 	}
@@ -133,14 +133,14 @@ func (s *session) runnerOptions(progress runner.Progress) (runner.Options, error
 }
 
 // withPlan plans an experiment, and shows progress until use returns.
-func (s *session) withPlan(ctx context.Context, name string, use func(*runner.Plan) error) error {
-	e, err := s.parse(name)
+func (inv *invocation) withPlan(ctx context.Context, name string, use func(*runner.Plan) error) error {
+	e, err := inv.parse(name)
 	if err != nil {
 		return err
 	}
-	progress := s.newProgress()
+	progress := inv.newProgress()
 	defer progress.close()
-	options, err := s.runnerOptions(progress)
+	options, err := inv.runnerOptions(progress)
 	if err != nil {
 		return err
 	}
@@ -152,21 +152,21 @@ func (s *session) withPlan(ctx context.Context, name string, use func(*runner.Pl
 }
 
 // run executes the trials that have no record, and builds the report.
-func (s *session) run(ctx context.Context, name string) (*reports.Report, record.Counts, error) {
-	shard, err := parseShard(s.shard)
+func (inv *invocation) run(ctx context.Context, name string) (*reports.Report, record.Counts, error) {
+	shard, err := parseShard(inv.shard)
 	if err != nil {
 		return nil, record.Counts{}, err
 	}
-	if s.detach && s.executor != "slurm" {
+	if inv.detach && inv.executor != "slurm" {
 		return nil, record.Counts{}, errors.New("--detach needs --executor slurm")
 	}
 	var run *record.Manifest
-	err = s.withPlan(ctx, name, func(plan *runner.Plan) error {
+	err = inv.withPlan(ctx, name, func(plan *runner.Plan) error {
 		if err := plan.Runnable(); err != nil {
 			return err
 		}
 		run = plan.Manifest
-		if err := plan.Run(ctx, s.newExecutor(plan), shard); err != nil {
+		if err := plan.Run(ctx, inv.newExecutor(plan), shard); err != nil {
 			return failure{err}
 		}
 		return nil
@@ -174,13 +174,13 @@ func (s *session) run(ctx context.Context, name string) (*reports.Report, record
 	if err != nil {
 		return nil, record.Counts{}, err
 	}
-	report, err := reports.Build(s.store(), run)
+	report, err := reports.Build(inv.store(), run)
 	return report, run.Counts, err
 }
 
-func (s *session) newExecutor(plan *runner.Plan) runner.Executor {
-	if s.executor == "slurm" {
-		return slurm.Executor{Request: plan.Experiment.Slurm, Detach: s.detach, TaskArgs: []string{slurmTask}}
+func (inv *invocation) newExecutor(plan *runner.Plan) runner.Executor {
+	if inv.executor == "slurm" {
+		return slurm.Executor{Request: plan.Experiment.Slurm, Detach: inv.detach, TaskArgs: []string{slurmTask}}
 	}
 	return runner.Local{}
 }
