@@ -18,7 +18,7 @@ const Restarts = 20
 
 // Spectral cuts a graph into k groups, by k-means on its [SpectralEmbedding].
 func Spectral(ctx context.Context, affinity *mat.Dense, k int, rng *rand.Rand) ([]int, error) {
-	embedding, err := SpectralEmbeddingContext(ctx, affinity, k)
+	embedding, err := SpectralEmbedding(ctx, affinity, k)
 	if err != nil {
 		return nil, err
 	}
@@ -28,12 +28,7 @@ func Spectral(ctx context.Context, affinity *mat.Dense, k int, rng *rand.Rand) (
 // SpectralEmbedding returns the k leading eigenvectors of D^(−1/2)·W·D^(−1/2), with each row scaled
 // to length 1. W is the affinity, symmetric and non-negative, and D holds its row sums.
 // A node without edges is placed at the origin.
-func SpectralEmbedding(affinity *mat.Dense, k int) (*mat.Dense, error) {
-	return SpectralEmbeddingContext(context.Background(), affinity, k)
-}
-
-// SpectralEmbeddingContext is [SpectralEmbedding], and stops once ctx is done.
-func SpectralEmbeddingContext(ctx context.Context, affinity *mat.Dense, k int) (*mat.Dense, error) {
+func SpectralEmbedding(ctx context.Context, affinity *mat.Dense, k int) (*mat.Dense, error) {
 	n, _ := affinity.Dims()
 	if err := checkGroups(k, n); err != nil {
 		return nil, err

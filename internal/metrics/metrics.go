@@ -73,14 +73,6 @@ func ForTask(task string, names []string) []string {
 	})
 }
 
-// Better reports whether score a beats score b.
-func (m Metric) Better(a, b float64) bool {
-	if m.LowerIsBetter {
-		return a < b
-	}
-	return a > b
-}
-
 // Classification scores predicted labels.
 func Classification(truth, predicted []int) map[string]float64 {
 	return map[string]float64{Accuracy: agreement(truth, predicted)}

@@ -11,23 +11,9 @@ import (
 // spinTime is how long an idle worker polls before it sleeps. Waking a thread takes about as long.
 const spinTime = 100 * time.Microsecond
 
-// body holds one of the two kinds of task, since an adapter from one to the other would allocate.
-type body struct {
-	plain   Task
-	slotted SlotTask
-}
-
-func (b body) do(slot, i int) {
-	if b.plain != nil {
-		b.plain.Do(i)
-	} else {
-		b.slotted.DoIn(slot, i)
-	}
-}
-
 // loop is one call of run.
 type loop struct {
-	body
+	task      Task
 	stretches []stretch
 	panicked  atomic.Pointer[any]
 
@@ -62,23 +48,23 @@ var crew struct {
 	asleep  []chan struct{}
 }
 
-func run(n, slots int, b body, o order) {
+func run(n int, task Task, o order) {
 	workers := 1
-	if slots = min(slots, n); slots > 1 {
+	if n > 1 {
 		workers = Workers()
 	}
 	if workers == 1 {
 		for i := range n {
-			b.do(0, i)
+			task.Do(i)
 		}
 		return
 	}
 	l := loops.Get()
-	slots, stretches := min(slots, workers), 1
+	slots, stretches := min(n, workers), 1
 	if o == inStretches {
 		stretches = slots
 	}
-	*l = loop{body: b, stretches: slices.Grow(l.stretches[:0], workers)[:stretches], slots: slots, taken: 1}
+	*l = loop{task: task, stretches: slices.Grow(l.stretches[:0], workers)[:stretches], slots: slots, taken: 1}
 	for i := range l.stretches {
 		l.stretches[i].next.Store(int64(i * n / stretches))
 		l.stretches[i].end = int64((i + 1) * n / stretches)
@@ -89,7 +75,7 @@ func run(n, slots int, b body, o order) {
 	poll(func() bool { return l.helping.Load() == 0 })
 	l.helped.Wait()
 	panicked := l.panicked.Load()
-	l.body = body{}
+	l.task = nil
 	loops.Put(l)
 	if panicked != nil {
 		panic(*panicked)
@@ -142,7 +128,7 @@ func (l *loop) work(slot int) {
 	for turn := range l.stretches {
 		s := &l.stretches[(slot+turn)%len(l.stretches)]
 		for i := s.next.Add(1) - 1; i < s.end; i = s.next.Add(1) - 1 {
-			l.do(slot, int(i))
+			l.task.Do(int(i))
 		}
 	}
 }

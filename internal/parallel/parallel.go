@@ -18,12 +18,6 @@ type Task interface {
 	Do(i int)
 }
 
-// SlotTask is the body of a loop that keeps scratch space for each worker.
-type SlotTask interface {
-	// DoIn runs iteration i. No two iterations run in the same slot at once.
-	DoIn(slot, i int)
-}
-
 // Workers returns the largest number of iterations of one loop that can run at once.
 func Workers() int { return runtime.GOMAXPROCS(0) }
 
@@ -31,18 +25,12 @@ func Workers() int { return runtime.GOMAXPROCS(0) }
 // Each worker starts on its own stretch of the iterations, so that successive loops over the same data
 // find it in that core's cache.
 func Run(n int, task Task) {
-	run(n, n, body{plain: task}, inStretches)
-}
-
-// RunSlots is like [Run], with at most the given number of workers, usually [Workers].
-// Each has its own slot in [0, slots).
-func RunSlots(n, slots int, task SlotTask) {
-	run(n, slots, body{slotted: task}, inStretches)
+	run(n, task, inStretches)
 }
 
 // For calls do(i) for each i in [0, n). Iterations start in ascending order.
 func For(n int, do func(i int)) {
-	run(n, n, body{plain: taskFunc(do)}, ascending)
+	run(n, taskFunc(do), ascending)
 }
 
 type taskFunc func(i int)

@@ -78,28 +78,6 @@ func TestEveryWorkerJoinsEvenAfterSleeping(t *testing.T) {
 	}
 }
 
-type slotGuard struct {
-	busy    [3]atomic.Bool
-	clashes atomic.Int32
-}
-
-func (g *slotGuard) DoIn(slot, _ int) {
-	if g.busy[slot].Swap(true) {
-		g.clashes.Add(1)
-	}
-	runtime.Gosched()
-	g.busy[slot].Store(false)
-}
-
-func TestASlotHasOneWorker(t *testing.T) {
-	useWorkers(t, 8)
-	var guard slotGuard
-	RunSlots(2000, len(guard.busy), &guard)
-	if n := guard.clashes.Load(); n != 0 {
-		t.Errorf("%d clashes", n)
-	}
-}
-
 func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 	useWorkers(t, 2)
 	defer func() {

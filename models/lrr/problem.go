@@ -98,7 +98,7 @@ func (p *problem) solve(ctx context.Context, s spectrum) (solution, error) {
 		} else {
 			out.z = s.shrink(p.alpha, p.kept(s))
 		}
-		if out.embedding, err = cluster.SpectralEmbeddingContext(ctx, out.z.affinity(), p.clusters); err != nil {
+		if out.embedding, err = cluster.SpectralEmbedding(ctx, out.z.affinity(), p.clusters); err != nil {
 			return out, 0, err
 		}
 		return out, linalg.Bytes(out.embedding) + 2*linalg.Bytes(out.z.left), nil

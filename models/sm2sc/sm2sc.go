@@ -77,7 +77,7 @@ func (m *SM2SC) Cluster(ctx context.Context, env models.Env, samples models.Samp
 			return out, 0, err
 		}
 		out.affinity = sharpen(f.meanProduct())
-		if out.embedding, err = cluster.SpectralEmbeddingContext(ctx, out.affinity, clusters); err != nil {
+		if out.embedding, err = cluster.SpectralEmbedding(ctx, out.affinity, clusters); err != nil {
 			return out, 0, err
 		}
 		f.placeIsolated(out.embedding, &out.report)
