@@ -2,13 +2,13 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"repro/runner/record"
@@ -35,44 +35,74 @@ func catch(err *error) {
 
 // harness runs a fresh build of repro, and the peers, on inputs in a temporary folder.
 type harness struct {
-	dir     string
-	pythons []string
+	dir, program string
+	pythons      []*python
 }
 
-func newHarness(dir string, pythons []string) *harness {
-	h := &harness{dir, pythons}
-	execute(exec.Command("go", "build", "-o", h.path("repro"), "./cmd/repro"))
+func newHarness(pythons []string) *harness {
+	dir, err := os.MkdirTemp("", "repro-bench-")
+	check(err)
+	h := &harness{dir: dir, program: filepath.Join(dir, "repro")}
+	for _, program := range pythons {
+		h.pythons = append(h.pythons, &python{program: program})
+	}
 	return h
+}
+
+func (h *harness) build() { execute(exec.Command("go", "build", "-o", h.program, "./cmd/repro")) }
+
+func (h *harness) close() {
+	for _, p := range h.pythons {
+		p.close()
+	}
+	_ = os.RemoveAll(h.dir) // it is temporary
+}
+
+// withProgram returns one of our timers, run on another build of repro.
+func (h *harness) withProgram(program string, ours timer) timer {
+	return func() float64 {
+		defer func(own string) { h.program = own }(h.program)
+		h.program = program
+		return ours()
+	}
 }
 
 func (h *harness) path(name string) string { return filepath.Join(h.dir, name) }
 
-func execute(command *exec.Cmd) (output []byte, seconds float64) {
+func execute(command *exec.Cmd) (seconds float64) {
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	start := time.Now()
-	output, err := command.Output()
-	if err != nil {
+	if err := command.Run(); err != nil {
 		check(fmt.Errorf("%s: %w\n%s", command, err, &stderr))
 	}
-	return output, time.Since(start).Seconds()
+	return time.Since(start).Seconds()
 }
 
-// experiment writes the file that repro is then run on, and empties the store.
+// experiment writes an experiment of one dataset and one model.
 func (h *harness) experiment(dataset, model string) {
-	check(os.WriteFile(h.path("bench.yaml"), fmt.Appendf(nil, "datasets: {d: {%s}}\nmodels: {m: {%s}}\n", dataset, model), 0o666))
+	h.write(fmt.Sprintf("datasets: {d: {%s}}\nmodels: {m: {%s}}\n", dataset, model))
+}
+
+// write writes the file that repro is then run on, and empties the store.
+func (h *harness) write(experiment string) {
+	check(os.WriteFile(h.path("bench.yaml"), []byte(experiment), 0o666))
 	h.forget("")
 }
 
-// forget removes a folder of the store, or with "" all of it.
+// forget takes a folder out of the store, or with "" all of it. It moves the folder aside, since
+// ext4 is slow to create files just after many were deleted, and the next timing would pay for that.
 func (h *harness) forget(folder string) {
-	check(os.RemoveAll(filepath.Join(h.path("store"), folder)))
+	aside, err := os.MkdirTemp(h.dir, "forgotten-")
+	check(err)
+	if err := os.Rename(filepath.Join(h.path("store"), folder), filepath.Join(aside, "store")); !errors.Is(err, fs.ErrNotExist) {
+		check(err)
+	}
 }
 
 // repro runs a command on the experiment, and returns the seconds of the whole process.
 func (h *harness) repro(command string, flags ...string) float64 {
-	_, seconds := execute(exec.Command(h.path("repro"), slices.Concat([]string{command, h.path("bench.yaml"), "--quiet", "--store", h.path("store")}, flags)...))
-	return seconds
+	return execute(exec.Command(h.program, slices.Concat([]string{command, h.path("bench.yaml"), "--quiet", "--store", h.path("store")}, flags)...))
 }
 
 // trial runs an experiment of one trial anew, and returns the seconds in its record: all but reading the data.
@@ -86,30 +116,4 @@ func (h *harness) trial(flags ...string) float64 {
 	rec, err := store.Get(runs[0].Cells[0].Keys[0])
 	check(err)
 	return rec.Seconds
-}
-
-// peerResult is what a peer printed, and how long its process took.
-type peerResult struct {
-	Seconds          float64 `json:"seconds"`
-	SamplesPerSecond float64 `json:"samples_per_second"`
-	process          float64
-}
-
-// peer runs a script of bench/peers with arguments given as words, then as paths.
-func peer(python, script, words string, paths ...string) (result peerResult) {
-	command := exec.Command(python, slices.Concat([]string{"-B", filepath.Join("bench", "peers", script)}, strings.Fields(words), paths)...)
-	// These spare the peers page faults on large temporaries.
-	command.Env = append(os.Environ(), "MALLOC_MMAP_THRESHOLD_=1000000000", "MALLOC_TRIM_THRESHOLD_=2000000000")
-	output, seconds := execute(command)
-	result.process = seconds
-	check(json.Unmarshal(output, &result))
-	return result
-}
-
-// onEachPython returns a timer for each Python, since their BLAS libraries differ in speed.
-func (h *harness) onEachPython(time func(python string) float64) (timers []timer) {
-	for _, python := range h.pythons {
-		timers = append(timers, func() float64 { return time(python) })
-	}
-	return timers
 }

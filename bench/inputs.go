@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -15,14 +14,9 @@ import (
 )
 
 // points describes synthetic subspaces, made as bench/peers/lrr_numpy.py makes them: a centre for each class, plus noise.
+// A sample's frames are orthonormal if they can be.
 type points struct {
-	samples, views, features, order, classes int
-}
-
-func gaussian(rng *rand.Rand, rows, cols int) *mat.Dense {
-	m := mat.NewDense(rows, cols, nil)
-	m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
-	return m
+	samples, views, features, frames, classes int
 }
 
 // write saves the points, and returns the dataset keys that read them as frames.
@@ -35,7 +29,7 @@ func (p points) save(path string) string {
 	rng := seed.Rand(1)
 	centres := make([]*mat.Dense, p.classes*p.views)
 	for i := range centres {
-		centres[i] = gaussian(rng, p.features, p.order)
+		centres[i] = seed.Normal(rng, p.features, p.frames)
 	}
 	labels := make([]int, p.samples)
 	for i := range labels {
@@ -43,10 +37,13 @@ func (p points) save(path string) string {
 	}
 	bases := func(yield func([]float64) bool) {
 		for i := range p.samples * p.views {
-			noisy := gaussian(rng, p.features, p.order)
+			noisy := seed.Normal(rng, p.features, p.frames)
 			noisy.Scale(3, noisy)
 			noisy.Add(noisy, centres[i%len(centres)])
-			if basis, _ := linalg.QR(noisy); !yield(basis.RawMatrix().Data) {
+			if p.frames <= p.features {
+				noisy, _ = linalg.QR(noisy)
+			}
+			if !yield(noisy.RawMatrix().Data) {
 				return
 			}
 		}
@@ -54,9 +51,9 @@ func (p points) save(path string) string {
 	check(atomicfile.Write(path, func(w io.Writer) error {
 		archive := npy.NewArchive(w)
 		return errors.Join(
-			archive.Add("x", npy.FloatBlocks([]int{p.samples, p.views, p.features, p.order}, bases)),
+			archive.Add("x", npy.FloatBlocks([]int{p.samples, p.views, p.features, p.frames}, bases)),
 			archive.Add("y", npy.Ints([]int{p.samples}, labels)),
 			archive.Close())
 	}))
-	return fmt.Sprintf("variable: x, labels: y, axes: [sample, view, feature, frame], subspace: {order: %d}", p.order)
+	return fmt.Sprintf("variable: x, labels: y, axes: [sample, view, feature, frame], subspace: {order: %d}", min(p.frames, 10))
 }

@@ -1,4 +1,4 @@
-// Bench times repro beside PyTorch and NumPy, and prints a Markdown table.
+// Bench times repro beside PyTorch and NumPy, and prints Markdown tables.
 // Run it from the repository's root, on a quiet machine; docs/performance.md gives the method.
 package main
 
@@ -6,20 +6,26 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/klauspost/cpuid/v2"
+
+	"repro/internal/simd"
 )
 
-// benchmark is one row of the table.
+// section is one table.
+type section struct {
+	title string
+	rows  []benchmark
+}
+
+// benchmark is one row of a table.
 type benchmark struct {
 	name string
-	// target is the wanted ratio of the peer's time to ours, or 0.
-	target float64
 	// With a unit, times are shown as work per second.
 	work float64
 	unit string
@@ -30,68 +36,117 @@ type benchmark struct {
 // timer does the work once and returns the seconds that it took.
 type timer func() float64
 
+const kernelsTitle = "Kernels"
+
+func (h *harness) sections() []section {
+	return []section{
+		{"Training", h.networks()},
+		{"Later networks", h.laterNetworks()},
+		{"Clustering", h.clusterings()},
+		{kernelsTitle, h.kernels()},
+		{"Files to subspaces", slices.Concat(h.realReadings(), h.syntheticReadings())},
+		{"Extraction", h.extractions()},
+		{"Two workers against one", h.scaling()},
+		{"Every model type", h.modelTypes()},
+		{"Every step", h.steps()},
+		{"A store of 10,000 trials", h.reports()},
+		{"Whole papers", h.wholePapers()},
+	}
+}
+
+var (
+	pythons = flag.String("python", "python3", "Python `programs` with PyTorch, NumPy, SciPy, scikit-learn and Pillow, separated by commas; the fastest counts")
+	against = flag.String("against", "", "compare with this other build of `repro`, not with Python")
+	only    = flag.String("run", "", "time only the rows whose \"table: name\" matches this `pattern`")
+	list    = flag.Bool("list", false, "name the rows, and time nothing")
+	rounds  = flag.Int("rounds", 3, "how often to alternate between repro and its peer")
+)
+
 func main() {
-	pythons := flag.String("python", "python3", "Python `programs` with NumPy, SciPy, scikit-learn and Pillow, separated by commas; the first needs PyTorch, and the fastest counts")
-	only := flag.String("run", "", "time only the rows that match this `pattern`")
-	rounds := flag.Int("rounds", 5, "how often to alternate between repro and its peer")
 	flag.Parse()
-	if err := run(strings.Split(*pythons, ","), *only, *rounds); err != nil {
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(pythons []string, only string, rounds int) (err error) {
-	chosen, err := regexp.Compile(only)
+func run() (err error) {
+	chosen, err := regexp.Compile(*only)
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "repro-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
 	defer catch(&err)
-	h := newHarness(dir, pythons)
-
-	fmt.Printf("%s, %d cores, %s; medians of %d rounds\n\n", cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.Version(), rounds)
-	fmt.Println("| Work | repro | Peer | Ratio | Target |\n|---|--:|--:|--:|--:|")
-	for _, b := range slices.Concat(h.networks(), h.kernels(), h.clusterings(), h.realReadings(), h.syntheticReadings(), h.scaling(), h.modelTypes(), h.reports()) {
-		if chosen.MatchString(b.name) {
-			fmt.Println(b.measure(rounds))
+	h := newHarness(strings.Split(*pythons, ","))
+	defer h.close()
+	if !*list {
+		h.build()
+		fmt.Printf("%s, AVX-512: %t, %d cores, %s; medians of %d rounds\n", cpuid.CPU.BrandName, simd.Wide, runtime.GOMAXPROCS(0), runtime.Version(), *rounds)
+	}
+	for _, s := range h.sections() {
+		if *against != "" && s.title == kernelsTitle {
+			continue // they run in this process
+		}
+		var columns int
+		for _, b := range s.rows {
+			switch name := s.title + ": " + b.name; {
+			case !chosen.MatchString(name):
+			case *list:
+				fmt.Println(name)
+			default:
+				cells := h.measure(b)
+				if columns == 0 {
+					columns = len(cells)
+					fmt.Printf("\n## %s\n\n%s\n|---|%s\n", s.title, line(headings, columns), strings.Repeat("--:|", columns-1))
+				}
+				fmt.Println(line(cells, max(columns, len(cells))))
+			}
 		}
 	}
 	return nil
 }
 
+var headings = []string{"Work", "repro", "Peer", "Ratio"}
+
+// line returns a line of a table with so many columns.
+func line(cells []string, columns int) string {
+	padded := make([]string, columns)
+	copy(padded, cells)
+	return "| " + strings.Join(padded, " | ") + " |"
+}
+
 // measure interleaves the timers, so that a slow spell of the machine hits them alike.
-func (b benchmark) measure(rounds int) string {
+// A peer that is far behind another after the first round is dropped.
+func (h *harness) measure(b benchmark) []string {
+	const farBehind = 1.2
 	ours, peers := b.prepare()
-	timers := append([]timer{ours}, peers...)
-	times := make([][]float64, len(timers))
-	for range rounds {
-		for i, t := range timers {
-			times[i] = append(times[i], t())
+	if *against != "" {
+		peers = []timer{h.withProgram(*against, ours)}
+	}
+	var ourTimes, medians []float64
+	peerTimes := make([][]float64, len(peers))
+	for range max(*rounds, 1) {
+		ourTimes = append(ourTimes, ours())
+		for i, peer := range peers {
+			if medians == nil || medians[i] < farBehind*slices.Min(medians) {
+				peerTimes[i] = append(peerTimes[i], peer())
+			}
+		}
+		medians = nil
+		for _, times := range peerTimes {
+			medians = append(medians, median(times))
 		}
 	}
-	var medians []float64
-	for _, samples := range times {
-		medians = append(medians, median(samples))
-	}
-	cells := []string{b.name, b.format(medians[0]), "", "", ""}
+	cells := []string{b.name, b.format(median(ourTimes))}
 	if len(peers) > 0 {
-		fastest := slices.Min(medians[1:])
-		cells[2], cells[3] = b.format(fastest), fmt.Sprintf("%.2f×", fastest/medians[0])
+		fastest := slices.Min(medians)
+		cells = append(cells, b.format(fastest), fmt.Sprintf("%.2f×", fastest/median(ourTimes)))
 	}
-	if b.target > 0 {
-		cells[4] = fmt.Sprintf("%g×", b.target)
-	}
-	return "| " + strings.Join(cells, " | ") + " |"
+	return cells
 }
 
 func (b benchmark) format(seconds float64) string {
 	switch {
 	case b.unit != "":
-		return fmt.Sprintf("%.0f %s/s", b.work/seconds, b.unit)
+		return fmt.Sprintf("%s %s/s", humanize.Comma(int64(b.work/seconds+0.5)), b.unit)
 	case seconds < 1:
 		return fmt.Sprintf("%.3g ms", seconds*1000)
 	}

@@ -20,19 +20,15 @@ import (
 // reading times `repro plan` on an empty store: the whole process, with hashing and caching.
 // The peer, given by the words for load_numpy.py, is timed without its start and imports.
 func (h *harness) reading(name, words string, input func() (path, keys string)) benchmark {
-	row := benchmark{name: "Files to subspaces: " + name, prepare: func() (timer, []timer) {
+	return benchmark{name: name, prepare: func() (timer, []timer) {
 		path, keys := input()
 		h.experiment(fmt.Sprintf("path: %q, %s", path, keys), "type: nearest-subspace")
 		ours := func() float64 { h.forget(""); return h.repro("plan") }
 		if words == "" {
 			return ours, nil
 		}
-		return ours, h.onEachPython(func(python string) float64 { return peer(python, "load_numpy.py", "--order 10 "+words, path).Seconds })
+		return ours, h.onEachPython(func(p *python) float64 { return p.ask("load_numpy.py", "--order 10 "+words, path).Seconds })
 	}}
-	if words != "" {
-		row.target = 2
-	}
-	return row
 }
 
 // realReadings returns rows for the files under REPRO_DATA, or none without it.

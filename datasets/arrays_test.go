@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/datasets"
 	"repro/internal/formats/array"
 	"repro/internal/linalg"
+	"repro/samples"
 )
 
 // sequence is a view of a sample, 5 frames × 6 features.
@@ -50,7 +50,7 @@ func TestEveryArrangementGivesTheSameSamples(t *testing.T) {
 		if len(data) > 1 {
 			path = "path: ."
 		}
-		set := allOf(t, open(t, data.write(t), path+", subspace: {order: 2}, "+keys), datasets.FormSubspace)
+		set := allOf(t, open(t, data.write(t), path+", subspace: {order: 2}, "+keys), samples.Subspace)
 		if !slices.Equal(set.Labels, []int{0, 0, 1, 1}) || len(set.Views) != 2 {
 			t.Fatalf("%s: labels %v, %d views", keys, set.Labels, len(set.Views))
 		}
@@ -80,11 +80,11 @@ func TestViewsByColumnWithTheirOwnOrders(t *testing.T) {
 	dir := walks().under("walks").write(t)
 	keys := strings.Replace(walkKeys, "order: 2", "order: 1, orders: {legs: 2}", 1) + `, views: {arms: "4,6", legs: 1-3}`
 	d := open(t, dir, keys)
-	if got := d.Shape(datasets.FormSubspace); !slices.Equal(got, []datasets.ViewShape{{Name: "legs", Rows: 3, Cols: 2}, {Name: "arms", Rows: 2, Cols: 1}}) {
+	if got := d.Shape(samples.Subspace); !slices.Equal(got, []samples.ViewShape{{Name: "legs", Rows: 3, Cols: 2}, {Name: "arms", Rows: 2, Cols: 1}}) {
 		t.Errorf("got %v", got)
 	}
-	wantSpan(t, "legs", allOf(t, d, datasets.FormSubspace).Views[0].Items[0], noise("run/s1_t1.csv", 12, 6).Slice(0, 12, 0, 3).T())
-	if got := open(t, dir, keys+", keep: {views: [arms, legs]}").Shape(datasets.FormSubspace); got[0].Name != "arms" {
+	wantSpan(t, "legs", allOf(t, d, samples.Subspace).Views[0].Items[0], noise("run/s1_t1.csv", 12, 6).Slice(0, 12, 0, 3).T())
+	if got := open(t, dir, keys+", keep: {views: [arms, legs]}").Shape(samples.Subspace); got[0].Name != "arms" {
 		t.Errorf("got %v", got)
 	}
 	_, err := tryOpen(t, dir, strings.Replace(keys, "{legs: 2}", "{leg: 2}", 1))
@@ -98,14 +98,14 @@ func TestStoredCovariancesAndBases(t *testing.T) {
 	const keys = `files: "{label}/*.npy", `
 
 	d := open(t, dir, keys+"path: c, holds: covariance, subspace: {order: 2}")
-	wantSpan(t, "eigenvectors", allOf(t, d, datasets.FormSubspace).Views[0].Items[1], b.T())
-	wantClose(t, "covariance", allOf(t, d, datasets.FormCovariance).Views[0].Items[0], linalg.Gram(a))
-	wantError(t, d.Offers(datasets.FormMoment), "hold a covariance")
+	wantSpan(t, "eigenvectors", allOf(t, d, samples.Subspace).Views[0].Items[1], b.T())
+	wantClose(t, "covariance", allOf(t, d, samples.Covariance).Views[0].Items[0], linalg.Gram(a))
+	wantError(t, d.Offers(samples.Moment), "hold a covariance")
 
 	d = open(t, dir, keys+"path: s, holds: subspace")
-	wantSpan(t, "all columns", allOf(t, d, datasets.FormSubspace).Views[0].Items[0], basis)
+	wantSpan(t, "all columns", allOf(t, d, samples.Subspace).Views[0].Items[0], basis)
 	d = open(t, dir, keys+"path: s, holds: subspace, subspace: {order: 2}")
-	wantSpan(t, "the first columns", allOf(t, d, datasets.FormSubspace).Views[0].Items[0], basis.Slice(0, 6, 0, 2))
+	wantSpan(t, "the first columns", allOf(t, d, samples.Subspace).Views[0].Items[0], basis.Slice(0, 6, 0, 2))
 }
 
 func TestGraphsShrinkWithTheirSamples(t *testing.T) {
@@ -113,7 +113,7 @@ func TestGraphsShrinkWithTheirSamples(t *testing.T) {
 	dir := files{"a.mat": asMAT("A", matrixValue(graph), "y", row(0, 1, 1, 1, 2, 2))}.write(t)
 	d := open(t, dir, "path: a.mat, holds: graph, labels: y, keep: {except: {label: 0}}, protocol: {type: clustering, subsample: 0.5}")
 	split := must(d.Splits(1))(t)[0]
-	items, samples := must(d.Prepare(t.Context(), split, datasets.FormGraph))(t).Tests[0].Views[0].Items, split.Tests[0].Samples
+	items, samples := must(d.Prepare(t.Context(), split, samples.Graph))(t).Tests[0].Views[0].Items, split.Tests[0].Samples
 	for i, a := range samples {
 		var want []float64
 		for _, b := range samples {

@@ -5,9 +5,11 @@ import (
 	"testing"
 
 	"repro/datasets"
+	"repro/datasets/catalogue"
 	"repro/datasets/datasettest"
 	"repro/internal/memo"
 	"repro/internal/testenv"
+	"repro/samples"
 )
 
 // toSubspaces does what a run does before its first trial.
@@ -15,7 +17,7 @@ func toSubspaces(b *testing.B, spec datasets.Spec, env datasets.Env) {
 	b.Helper()
 	ctx := memo.With(b.Context(), 1<<30)
 	d := must(datasets.Open(ctx, spec, env))(b)
-	must(d.Prepare(ctx, must(d.Splits(1))(b)[0], datasets.FormSubspace))(b)
+	must(d.Prepare(ctx, must(d.Splits(1))(b)[0], samples.Subspace))(b)
 }
 
 func BenchmarkFilesToSubspaces(b *testing.B) {
@@ -34,7 +36,7 @@ func BenchmarkFilesToSubspaces(b *testing.B) {
 
 // BenchmarkHDM05Sized reads a generated archive of 19,491 covariances.
 func BenchmarkHDM05Sized(b *testing.B) {
-	spec, dir := must(datasets.Lookup("hdm05"))(b), b.TempDir()
+	spec, dir := must(catalogue.Lookup("hdm05"))(b), b.TempDir()
 	check(b, datasettest.WriteHDM05Sized(filepath.Join(dir, spec.Path)))
 	b.Run("cold", func(b *testing.B) {
 		for b.Loop() {

@@ -10,27 +10,40 @@ import (
 	"testing"
 
 	"repro/datasets"
+	"repro/datasets/catalogue"
 	"repro/datasets/datasettest"
 	"repro/internal/formats/matfile"
 	"repro/internal/linalg"
 	"repro/internal/memo"
 	"repro/internal/seed"
 	"repro/internal/testenv"
+	"repro/samples"
 )
 
 var smallest = datasettest.Size{Classes: 2, PerClass: 2}
+
+func TestVectorsOfThePapersSizeAreComparable(t *testing.T) {
+	dir := t.TempDir()
+	datasettest.WriteSized(t, dir, "100leaves", datasettest.Size{Classes: 100, PerClass: 16})
+	if reason := open(t, dir, "use: 100leaves").NotComparable(); reason != "" {
+		t.Error(reason)
+	}
+}
 
 func TestEveryEntryRunsOnACopyOfItsLayout(t *testing.T) {
 	type sizes struct{ samples, views, rows, order, splits, train int }
 	want := map[string]sizes{
 		"afew": {12, 1, 400, 10, 1, 8}, "afew-spd": {12, 1, 400, 10, 1, 8}, "afew-frames": {8, 1, 400, 10, 1, 4}, "afew-videos": {8, 1, 400, 10, 1, 4},
-		"hdm05": {12, 1, 93, 10, 1, 8}, "hdm05-gr": {12, 1, 93, 10, 1, 8}, "hdm05-amc": {4, 1, 93, 10, 10, 30}, "hdm05-117": {4, 1, 93, 10, 10, 2},
-		"pasc": {12, 1, 401, 10, 1, 4}, "pasc-spd": {12, 1, 401, 10, 1, 4}, "pasc-features": {12, 1, 401, 10, 1, 44},
+		"hdm05": {12, 1, 93, 10, 10, 8}, "hdm05-gr": {12, 1, 93, 10, 10, 8}, "hdm05-amc": {4, 1, 93, 10, 10, 30}, "hdm05-117": {4, 1, 93, 10, 10, 2},
+		"pasc": {12, 1, 401, 10, 1, 4}, "pasc-spd": {12, 1, 401, 10, 1, 4}, "pasc-features": {12, 1, 401, 10, 1, 44}, "pasc-videos": {26, 1, 401, 10, 1, 198},
 		"act4": {4, 4, 768, 10, 10, 0}, "nucla": {4, 3, 768, 10, 10, 0}, "nucla-skeletons": {4, 3, 60, 3, 10, 0}, "dthc": {4, 3, 1856, 10, 10, 0},
 		"ixmas": {4, 5, 768, 10, 10, 0}, "ixmas-silhouettes": {4, 5, 768, 10, 10, 0}, "ixmas-clips": {4, 5, 768, 10, 10, 0},
+		"fpha": {8, 1, 63, 10, 1, 4}, "msr-action3d": {20, 1, 60, 5, 1, 10}, "utkinect": {20, 1, 60, 3, 1, 10}, "florence3d": {4, 1, 45, 3, 2, 2},
+		"ntu": {80, 1, 75, 10, 1, 40}, "ntu-cross-view": {80, 1, 75, 10, 1, 52}, "eth80": {4, 1, 400, 10, 10, 2},
+		"100leaves": {4, 3, 8, 1, 10, 0}, "hw": {4, 6, 8, 1, 10, 0}, "hw2sources": {4, 2, 8, 1, 10, 0},
 		"synthetic-actions": {240, 3, 40, 4, 3, 120},
 	}
-	for _, entry := range datasets.Catalogue() {
+	for _, entry := range catalogue.Entries() {
 		t.Run(entry.Name, func(t *testing.T) {
 			t.Parallel()
 			if entry.Summary == "" || entry.Citation == "" || entry.Terms == "" || entry.Evidence == "" {
@@ -40,12 +53,16 @@ func TestEveryEntryRunsOnACopyOfItsLayout(t *testing.T) {
 			datasettest.WriteSized(t, dir, entry.Name, smallest)
 			d := must(datasets.Open(ctx, entry.Spec, datasets.Env{DataDir: dir}))(t)
 			splits := must(d.Splits(1))(t)
-			p := must(d.Prepare(ctx, splits[0], datasets.FormSubspace))(t)
+			form := samples.Subspace
+			if want[entry.Name].order == 1 {
+				form = samples.Vector
+			}
+			p := must(d.Prepare(ctx, splits[0], form))(t)
 			rows, order := p.Tests[0].Views[0].Items[0].Dims()
 			if got := (sizes{d.Len(), len(p.Tests[0].Views), rows, order, len(splits), len(p.Train.Labels)}); got != want[entry.Name] {
 				t.Errorf("got %+v, want %+v", got, want[entry.Name])
 			}
-			if shape := d.Shape(datasets.FormSubspace)[0]; shape.Rows != rows || shape.Cols != order || d.TrainSize(splits[0]) != len(p.Train.Labels) {
+			if shape := d.Shape(form)[0]; shape.Rows != rows || shape.Cols != order || d.TrainSize(splits[0]) != len(p.Train.Labels) {
 				t.Errorf("Shape gives %v and TrainSize %d", shape, d.TrainSize(splits[0]))
 			}
 			if n := entry.Spec.Splits(); n != 0 && n != len(splits) {
@@ -68,7 +85,7 @@ func TestEveryEntryRunsOnACopyOfItsLayout(t *testing.T) {
 
 func TestAbsentEntriesSayHowToGetThem(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "my data")
-	for _, entry := range datasets.Catalogue() {
+	for _, entry := range catalogue.Entries() {
 		if entry.Spec.Generate != nil {
 			continue
 		}
@@ -80,24 +97,24 @@ func TestAbsentEntriesSayHowToGetThem(t *testing.T) {
 		case absent.Fetchable:
 			wantError(t, err, fmt.Sprintf("repro data fetch %s --data '%s'", entry.Name, filepath.ToSlash(dir)))
 		default:
-			wantError(t, err, entry.Obtain, entry.Spec.Files[0])
+			wantError(t, err, append([]string{entry.Obtain, entry.Spec.Path}, entry.Spec.Files[:min(1, len(entry.Spec.Files))]...)...)
 		}
 	}
 }
 
 func TestLookup(t *testing.T) {
-	first := must(datasets.Lookup("PaSC"))(t)
+	first := must(catalogue.Lookup("PaSC"))(t)
 	first.Protocol.Test["split"][0] = "changed"
-	if again := must(datasets.Lookup("pasc"))(t); again.Use != "pasc" || !slices.Equal(again.Tests(), []string{"control", "handheld"}) {
+	if again := must(catalogue.Lookup("pasc"))(t); again.Use != "pasc" || !slices.Equal(again.Tests(), []string{"control", "handheld"}) {
 		t.Errorf("got %q with tests %q", again.Use, again.Tests())
 	}
-	_, err := datasets.Lookup("hdm5")
+	_, err := catalogue.Lookup("hdm5")
 	wantError(t, err, "hdm05")
 }
 
 func TestDocsListEveryEntry(t *testing.T) {
 	page := string(must(os.ReadFile("../docs/catalogue.md"))(t))
-	for _, entry := range datasets.Catalogue() {
+	for _, entry := range catalogue.Entries() {
 		for _, text := range append([]string{"`" + entry.Name + "`", entry.Spec.Path}, entry.Spec.Files...) {
 			if !strings.Contains(page, text) {
 				t.Errorf("docs/catalogue.md lacks %s", text)
@@ -139,17 +156,17 @@ func TestHDM05IsSplitAnewUnlessItsFilesAreOneSplit(t *testing.T) {
 func TestAFEWAtFullSizeFromItsIndex(t *testing.T) {
 	index := testenv.Data(t, "afew-index/grdb_afew_train_gr400_10_int_histeq.mat")
 	listed := must(must(matfile.Read(must(os.ReadFile(index))(t)))(t).Lookup("gr_train.gr.name"))(t)
-	rng, samples := seed.Rand(1), files{}
+	rng, bases := seed.Rand(1), files{}
 	for _, name := range listed.Items {
 		basis := matrixValue(linalg.RandomOrthonormal(rng, 400, 10))
-		samples["grface_400_inter_histeq/"+strings.ReplaceAll(name.Text, `\`, "/")] = asMAT("Y1", basis)
+		bases["grface_400_inter_histeq/"+strings.ReplaceAll(name.Text, `\`, "/")] = asMAT("Y1", basis)
 	}
-	dir := samples.write(t)
+	dir := bases.write(t)
 	indexed := fmt.Sprintf("use: afew, index: %q", index)
 
 	for _, keys := range []string{"use: afew", indexed, "use: afew, protocol: {repeats: 3}"} {
 		d := open(t, dir, keys)
-		p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], datasets.FormSubspace))(t)
+		p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], samples.Subspace))(t)
 		if train, val := tally(p.Train.Labels), tally(p.Tests[0].Labels); !slices.Equal(train, []int{267, 235, 173, 292, 342, 288, 150}) || !slices.Equal(val, []int{59, 39, 44, 63, 61, 59, 46}) {
 			t.Errorf("%s: the classes have %v and %v", keys, train, val)
 		}
@@ -182,4 +199,25 @@ func TestComparableIsDeclaredButNeverSynthetic(t *testing.T) {
 	if !d.Synthetic() || d.NotComparable() == "" || d.Len() != 4 {
 		t.Errorf("synthetic: %v, %q, %d samples", d.Synthetic(), d.NotComparable(), d.Len())
 	}
+}
+
+func TestListedRangesAreCutByFrameNumber(t *testing.T) {
+	numbered := []byte("10 1 1\n12 2 4\n14 3 9\n16 4 16\n")
+	data := files{"j_s1.txt": numbered, "j_s10.txt": numbered, "list.txt": []byte("s1\nwalk: 11 16\nsit: 10 12\n")}
+	const keys = `path: ., files: "j_s{subject}.txt", ranges: list.txt, frame_numbers: 1, subspace: {order: 1}`
+	d := open(t, data.write(t), keys)
+	means := allOf(t, d, samples.Vector).Views[0].Items
+	if got := fmt.Sprint(d.Names(), d.Groups(), means[0].At(0, 0), means[1].At(0, 0)); got != "[j_s1.txt#10-12 j_s1.txt#11-16] [0 0] 1.5 3" {
+		t.Errorf("got %s", got)
+	}
+	if notes := strings.Join(d.Notes(), "\n"); !strings.Contains(notes, "had no range in list.txt, and went unread: j_s10.txt") {
+		t.Errorf("notes: %s", notes)
+	}
+	_, err := tryOpen(t, data.without("j_s1.txt").write(t), keys)
+	wantError(t, err, "lists 1 recording", "such as s1")
+}
+
+func TestAPickleSaysHowToConvertIt(t *testing.T) {
+	_, err := parse(`{path: d, files: "{split}_data.npy", labels: "{split}_label.pkl", axes: [sample, feature]}`)
+	wantError(t, err, "{split}_label.pkl", "pickle", "numpy.save")
 }

@@ -5,7 +5,10 @@ import (
 	"io"
 	"slices"
 
+	"repro/datasets/splits"
 	"repro/internal/formats/npy"
+	"repro/internal/words"
+	"repro/samples"
 )
 
 // Export writes the first view and the splits as an NPZ file:
@@ -15,25 +18,32 @@ import (
 //	groups   a number for each recording
 //	splits   splits × samples: 0 trains, t ≥ 1 is in the t-th test set, and −1 is unused
 //
-// Samples are whole, not sub-clips. Any PCA is the first split's.
+// Samples are whole, not sub-clips. Steps and PCA are fitted on the first split.
 func (d *Dataset) Export(ctx context.Context, w io.Writer, experimentSeed uint64) error {
-	splits, err := d.Splits(experimentSeed)
+	drawn, err := d.Splits(experimentSeed)
 	if err != nil {
 		return err
 	}
-	pca, err := d.fitPCA(ctx, splits[0])
+	p := d.reopen(ctx)
+	defer p.close()
+	learned, err := d.learn(ctx, p, drawn[0])
 	if err != nil {
 		return err
 	}
-	form := offered[d.spec.holds()][0]
-	set, err := d.set(ctx, batch{form: form, samples: d.all, pca: pca})
+	form := d.keys.Forms()[0]
+	if err := d.Check(form); err != nil {
+		return err
+	}
+	whole := batch{form: form, samples: d.population.All(), lessons: learned}
+	items, err := d.items(ctx, p, whole)
 	if err != nil {
 		return err
 	}
+	set := d.set(whole, items)
 	size := d.Shape(form)[0]
 	name, shape := "bases", []int{d.Len(), size.Rows, size.Cols}
-	if form != FormSubspace {
-		name, shape = map[Form]string{FormVector: "vectors", FormGraph: "graph"}[form], shape[:2]
+	if form != samples.Subspace {
+		name, shape = map[samples.Form]string{samples.Vector: "vectors", samples.Graph: "graph"}[form], shape[:2]
 	}
 	rows := func(yield func([]float64) bool) {
 		for _, item := range set.Views[0].Items {
@@ -45,12 +55,12 @@ func (d *Dataset) Export(ctx context.Context, w io.Writer, experimentSeed uint64
 		}
 	}
 	arrays := map[string]npy.Data{
-		name: npy.FloatBlocks(shape, rows), "labels": npy.Ints(shape[:1], d.labels), "groups": npy.Ints(shape[:1], d.groups),
-		"splits":  npy.Ints([]int{len(splits), d.Len()}, d.roles(splits)),
-		"classes": npy.Strings(d.classes), "names": npy.Strings(d.Names()),
+		name: npy.FloatBlocks(shape, rows), "labels": npy.Ints(shape[:1], d.population.Labels), "groups": npy.Ints(shape[:1], d.population.Groups),
+		"splits":  npy.Ints([]int{len(drawn), d.Len()}, d.roles(drawn)),
+		"classes": npy.Strings(d.population.Classes), "names": npy.Strings(d.Names()),
 	}
 	archive := npy.NewArchive(w)
-	for _, name := range sortedKeys(arrays) {
+	for _, name := range words.Keys(arrays) {
 		if err := archive.Add(name, arrays[name]); err != nil {
 			return err
 		}
@@ -58,10 +68,10 @@ func (d *Dataset) Export(ctx context.Context, w io.Writer, experimentSeed uint64
 	return archive.Close()
 }
 
-func (d *Dataset) roles(splits []Split) []int {
-	roles := slices.Repeat([]int{-1}, len(splits)*d.Len())
-	for s, split := range splits {
-		for role, set := range append([]TestSet{{Samples: split.Train}}, split.Tests...) {
+func (d *Dataset) roles(drawn []Split) []int {
+	roles := slices.Repeat([]int{-1}, len(drawn)*d.Len())
+	for s, split := range drawn {
+		for role, set := range append([]splits.TestSet{{Samples: split.Train}}, split.Tests...) {
 			for _, i := range set.Samples {
 				roles[s*d.Len()+i] = role
 			}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"repro/datasets"
+	"repro/datasets/catalogue"
 )
 
 // served returns the keys of walks, with a loopback address that sends the body.
@@ -49,5 +50,5 @@ func TestFetchKeepsNoHalfArchive(t *testing.T) {
 }
 
 func TestFetchWithoutAnAddress(t *testing.T) {
-	wantError(t, datasets.Fetch(t.Context(), must(datasets.Lookup("dthc"))(t), datasets.Env{DataDir: t.TempDir()}, nil), "Ask the authors")
+	wantError(t, datasets.Fetch(t.Context(), must(catalogue.Lookup("dthc"))(t), datasets.Env{DataDir: t.TempDir()}, nil), "Ask the authors")
 }

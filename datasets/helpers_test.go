@@ -15,6 +15,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"repro/datasets"
+	"repro/datasets/catalogue"
 	"repro/datasets/datasettest"
 	"repro/internal/formats/array"
 	"repro/internal/formats/matfile/mattest"
@@ -22,6 +23,7 @@ import (
 	"repro/internal/linalg"
 	"repro/internal/seed"
 	"repro/internal/strictyaml"
+	"repro/samples"
 )
 
 // files is the content of a folder or an archive, by name.
@@ -106,12 +108,12 @@ func parse(text string) (datasets.Spec, error) {
 // decode reads a dataset's keys, over a catalogue entry if they use one.
 func decode(node *yaml.Node) (spec datasets.Spec, err error) {
 	if use := strictyaml.Get(node, "use"); use != nil {
-		if spec, err = datasets.Lookup(use.Value); err != nil {
+		if spec, err = catalogue.Lookup(use.Value); err != nil {
 			return spec, err
 		}
 	}
 	if strictyaml.Get(node, "protocol", "type") != nil {
-		spec.Protocol = datasets.Protocol{}
+		spec.Protocol = datasets.Spec{}.Protocol
 	}
 	err = strictyaml.Decode(node, &spec)
 	return spec, err
@@ -123,7 +125,11 @@ func tryOpen(tb testing.TB, dir, keys string) (*datasets.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	return datasets.Open(tb.Context(), spec, datasets.Env{DataDir: dir})
+	d, err := datasets.Open(tb.Context(), spec, datasets.Env{DataDir: dir})
+	if err != nil {
+		return nil, err
+	}
+	return d, d.Check(spec.Forms()[0])
 }
 
 func open(tb testing.TB, dir, keys string) *datasets.Dataset {
@@ -139,10 +145,37 @@ func everything(d *datasets.Dataset) datasets.Split {
 	return all
 }
 
-// allOf returns every sample in a form.
-func allOf(tb testing.TB, d *datasets.Dataset, form datasets.Form) datasets.Set {
+// allOf returns every sample in a form, in the order of their names.
+func allOf(tb testing.TB, d *datasets.Dataset, form samples.Form) datasets.Set {
 	tb.Helper()
-	return must(d.Prepare(tb.Context(), everything(d), form))(tb).Train
+	return inOrder(must(d.Prepare(tb.Context(), everything(d), form))(tb).Train)
+}
+
+// inOrder undoes the shuffle of a set's samples, though not that of a sample's sub-clips.
+func inOrder(set datasets.Set) datasets.Set {
+	places := make([]int, len(set.Indices))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return set.Indices[a] - set.Indices[b] })
+	sorted := datasets.Set{Name: set.Name, Labels: at(set.Labels, places), Indices: at(set.Indices, places)}
+	for _, view := range set.Views {
+		view.Items = at(view.Items, places)
+		for i, column := range view.Items {
+			if set.Form == samples.Graph {
+				view.Items[i] = mat.NewDense(len(places), 1, at(column.RawMatrix().Data, places))
+			}
+		}
+		sorted.Views = append(sorted.Views, view)
+	}
+	return sorted
+}
+
+func at[T any](all []T, places []int) (some []T) {
+	for _, i := range places {
+		some = append(some, all[i])
+	}
+	return some
 }
 
 // noise returns random frames that depend on the name alone.

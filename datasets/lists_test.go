@@ -9,6 +9,7 @@ import (
 
 	"repro/datasets"
 	"repro/internal/formats/array"
+	"repro/samples"
 )
 
 func walksManifest() string {
@@ -72,7 +73,7 @@ func TestManifestViewsRangesAndFolders(t *testing.T) {
 		data[fmt.Sprintf("frames/%d.npy", i+1)] = asNPY(frames.Slice(i, i+1, 0, 6))
 	}
 	d := open(t, data.write(t), "manifest: list.csv, subspace: {order: 2}")
-	views := allOf(t, d, datasets.FormSubspace).Views
+	views := allOf(t, d, samples.Subspace).Views
 	wantSpan(t, "a, L", views[0].Items[0], noise("left.csv", 12, 6).Slice(0, 5, 0, 6).T())
 	wantSpan(t, "a, R", views[1].Items[0], noise("right.csv", 12, 6).Slice(1, 6, 0, 6).T())
 	wantSpan(t, "b, L", views[0].Items[1], noise("left.csv", 12, 6).Slice(6, 12, 0, 6).T())
@@ -109,17 +110,17 @@ func TestIndex(t *testing.T) {
 	text := array.NewText
 	index := files{"db.mat": asMAT("gr_train", record("grDir", text(`.\data\bases`), "gr", record(
 		"name", cell(text(`t\1.csv`), text(`t\2.csv`), text(`v\1.csv`)), "set", row(1, 1, 2), "label", row(7, 3, 7))))}
-	samples := clips("set/{bases,other}/{t/1,t/2,v/1}.csv")
+	listed := clips("set/{bases,other}/{t/1,t/2,v/1}.csv")
 	const keys = "path: set, index: db.mat, subspace: {order: 2}, protocol: {type: fixed, test: {split: val}}"
 
-	d := open(t, samples.with(index).write(t), keys)
-	p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], datasets.FormSubspace))(t)
+	d := open(t, listed.with(index).write(t), keys)
+	p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], samples.Subspace))(t)
 	wantSpan(t, "the test sample", p.Tests[0].Views[0].Items[0], noise("set/bases/v/1.csv", 12, 6).T())
 	if !slices.Equal(p.Train.Labels, []int{1, 0}) || !strings.Contains(d.Notes()[0], "3 files had no place in the index") {
 		t.Errorf("labels %v, notes %q", p.Train.Labels, d.Notes())
 	}
 
-	for want, data := range map[string]files{"db.mat, which lists the samples": samples, "bases/t/1.csv": index.with(files{"set/README": nil})} {
+	for want, data := range map[string]files{"db.mat, which lists the samples": listed, "bases/t/1.csv": index.with(files{"set/README": nil})} {
 		_, err := tryOpen(t, data.write(t), keys)
 		if _, ok := errors.AsType[*datasets.MissingError](err); !ok {
 			t.Errorf("got %v, want a MissingError", err)
@@ -136,7 +137,7 @@ func TestSigsets(t *testing.T) {
 	data := clips("train/{p,q}/1.csv", "test/{a1,a2,b1,stray}.csv").with(files{"c.xml": append(sigset, "</set>"...)})
 	const keys = `path: ., files: ["train/{label}/{video}.csv", "test/{video}.csv"], sigsets: {control: c.xml}, subspace: {order: 2}, protocol: {type: verification, test: {split: control}}`
 	d := open(t, data.write(t), keys)
-	p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], datasets.FormSubspace))(t)
+	p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], samples.Subspace))(t)
 	if !slices.Equal(p.Tests[0].Labels, []int{0, 0, 1}) || !slices.Equal(p.Train.Labels, []int{0, 1}) || p.Classes != 2 || !strings.Contains(d.Notes()[0], "test/stray.csv") {
 		t.Errorf("labels %v and %v, %d classes, notes %q", p.Train.Labels, p.Tests[0].Labels, p.Classes, d.Notes())
 	}
@@ -151,7 +152,7 @@ func TestTruth(t *testing.T) {
 	if !slices.Equal(d.Names(), []string{"amy1/cam*.csv#3-6", "amy1/cam*.csv#8-12"}) || !slices.Equal(d.Classes(), []string{"2", "get-up"}) || d.Dropped() != 2 {
 		t.Errorf("got %q in %q, and %d dropped", d.Names(), d.Classes(), d.Dropped())
 	}
-	wantSpan(t, "the first run", allOf(t, d, datasets.FormSubspace).Views[1].Items[0], noise("amy1/cam1.csv", 12, 6).Slice(2, 6, 0, 6).T())
+	wantSpan(t, "the first run", allOf(t, d, samples.Subspace).Views[1].Items[0], noise("amy1/cam1.csv", 12, 6).Slice(2, 6, 0, 6).T())
 
 	_, err := tryOpen(t, data.with(files{"truth/amy1_truth.txt": []byte("1 1 1 2 2 2\n")}).write(t), keys)
 	wantError(t, err, "labels 6 frames", "has 12")

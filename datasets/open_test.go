@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,8 +19,10 @@ import (
 
 	"repro/datasets"
 	"repro/datasets/datasettest"
+	"repro/datasets/spec"
 	"repro/internal/linalg"
 	"repro/internal/memo"
+	"repro/samples"
 )
 
 func TestSamplesSortNaturally(t *testing.T) {
@@ -27,7 +30,7 @@ func TestSamplesSortNaturally(t *testing.T) {
 	if got, want := d.Names()[:5], []string{"run/s1_t1.csv", "run/s1_t2.csv", "run/s2_t1.csv", "run/s2_t2.csv", "run/s10_t1.csv"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	set := allOf(t, d, datasets.FormSubspace)
+	set := allOf(t, d, samples.Subspace)
 	for i, name := range d.Names() {
 		wantSpan(t, name, set.Views[0].Items[i], noise(name, 12, 6).T())
 		if !strings.HasPrefix(name, d.Classes()[set.Labels[i]]) {
@@ -157,7 +160,7 @@ func TestKeysAreCheckedWithoutData(t *testing.T) {
 		_, err := parse("{" + keys + "}")
 		wantError(t, err, want)
 	}
-	_, err := datasets.Open(t.Context(), datasets.Spec{Generate: &datasets.Generate{Classes: -1}}, datasets.Env{})
+	_, err := datasets.Open(t.Context(), datasets.Spec{Generate: &spec.Generate{Classes: -1}}, datasets.Env{})
 	wantError(t, err, "classes")
 }
 
@@ -176,7 +179,7 @@ func TestCache(t *testing.T) {
 	spec, env := must(parse("{"+walkKeys+"}"))(t), datasets.Env{DataDir: dir, CacheDir: t.TempDir(), Build: "1"}
 	load := func() (*datasets.Dataset, []*mat.Dense) {
 		d := must(datasets.Open(t.Context(), spec, env))(t)
-		return d, allOf(t, d, datasets.FormSubspace).Views[0].Items
+		return d, allOf(t, d, samples.Subspace).Views[0].Items
 	}
 	entries := func() []string { return must(filepath.Glob(filepath.Join(env.CacheDir, "*", "*")))(t) }
 	cold, want := load()
@@ -206,6 +209,7 @@ func TestCache(t *testing.T) {
 		t.Errorf("two builds have the entries %q", entries())
 	}
 
+	warm, _ := load()
 	file := filepath.Join(dir, "walks/run/s1_t1.csv")
 	info, content := must(os.Stat(file))(t), must(os.ReadFile(file))(t)
 	content[3] = '0' + (content[3]-'0'+1)%10
@@ -214,22 +218,22 @@ func TestCache(t *testing.T) {
 	if changed.Hash() == cold.Hash() || mat.Equal(got[0], want[0]) {
 		t.Error("a changed digit went unnoticed")
 	}
-	_, err := cold.Prepare(t.Context(), everything(cold), datasets.FormCovariance)
+	_, err := warm.Prepare(t.Context(), everything(warm), samples.Covariance)
 	wantError(t, err, "run/s1_t1.csv has changed")
 
 	check(t, os.RemoveAll(filepath.Join(dir, "walks")))
-	allOf(t, changed, datasets.FormSubspace) // The cache needs no files.
+	allOf(t, changed, samples.Subspace) // The cache needs no files.
 }
 
 func TestCachedVideoNeedsNoDecoding(t *testing.T) {
 	env := datasets.Env{DataDir: t.TempDir(), CacheDir: t.TempDir()}
 	datasettest.WriteSized(t, env.DataDir, "dthc", smallest)
 	spec := must(parse("{use: dthc, keep: {views: 1, where: {clip: clip1}}}"))(t)
-	first := allOf(t, must(datasets.Open(t.Context(), spec, env))(t), datasets.FormSubspace).Views[0].Items[0]
+	first := allOf(t, must(datasets.Open(t.Context(), spec, env))(t), samples.Subspace).Views[0].Items[0]
 
 	t.Setenv("PATH", "")
 	spec.Subspace.Order = 3
-	second := allOf(t, must(datasets.Open(t.Context(), spec, env))(t), datasets.FormSubspace).Views[0].Items[0]
+	second := allOf(t, must(datasets.Open(t.Context(), spec, env))(t), samples.Subspace).Views[0].Items[0]
 	wantSpan(t, "a lower order", second, first.Slice(0, 58*32, 0, 3))
 	spec.Image.Equalize = true
 	_, err := datasets.Open(t.Context(), spec, env)
@@ -247,7 +251,7 @@ func TestStoredBases(t *testing.T) {
 	content := files{"bases.json": must(json.Marshal(slices.Collect(slices.Chunk(slices.Collect(slices.Chunk(numbers, 3)), 7))))(t)}
 	const keys = "per_class: 1, holds: subspace, axes: [sample, feature, frame], "
 	d := open(t, content.write(t), keys+"path: bases.json")
-	got := allOf(t, d, datasets.FormSubspace).Views[0].Items
+	got := allOf(t, d, samples.Subspace).Views[0].Items
 	if !mat.Equal(got[0], stored[0]) {
 		t.Error("an orthonormal basis was changed")
 	}
@@ -262,7 +266,7 @@ func TestStoredBases(t *testing.T) {
 func TestUnwritableCacheIsNoted(t *testing.T) {
 	dir := walks().under("walks").with(files{"file": nil}).write(t)
 	d := must(datasets.Open(t.Context(), must(parse("{"+walkKeys+"}"))(t), datasets.Env{DataDir: dir, CacheDir: filepath.Join(dir, "file")}))(t)
-	if len(allOf(t, d, datasets.FormSubspace).Labels) != 12 || !strings.Contains(d.Notes()[0], "nothing is cached") {
+	if len(allOf(t, d, samples.Subspace).Labels) != 12 || !strings.Contains(d.Notes()[0], "nothing is cached") {
 		t.Errorf("notes: %q", d.Notes())
 	}
 }
@@ -270,18 +274,18 @@ func TestUnwritableCacheIsNoted(t *testing.T) {
 func TestARunReadsFilesOnce(t *testing.T) {
 	dir := files{"walks.zip": walks().packed(t, ".zip")}.write(t)
 	ctx, spec := memo.With(t.Context(), 1<<30), must(parse("{"+walkKeys+"}"))(t)
-	first := func(form datasets.Form) *mat.Dense {
+	first := func(form samples.Form) *mat.Dense {
 		d := must(datasets.Open(ctx, spec, datasets.Env{DataDir: dir}))(t)
 		return must(d.Prepare(ctx, everything(d), form))(t).Train.Views[0].Items[0]
 	}
-	basis := first(datasets.FormSubspace)
+	basis := first(samples.Subspace)
 	check(t, os.Truncate(filepath.Join(dir, "walks.zip"), 0))
-	if spec.Protocol.Type = "k-fold"; first(datasets.FormSubspace) != basis {
+	if spec.Protocol.Type = "k-fold"; first(samples.Subspace) != basis {
 		t.Error("another protocol has its own copy of the subspaces")
 	}
 	spec.Subspace.Order = 3
-	wantSpan(t, "another order", first(datasets.FormSubspace), noise("run/s1_t1.csv", 12, 6).T())
-	first(datasets.FormCovariance)
+	wantSpan(t, "another order", first(samples.Subspace), noise("run/s1_t1.csv", 12, 6).T())
+	first(samples.Covariance)
 }
 
 func TestWorkersDoNotChangeABit(t *testing.T) {
@@ -290,7 +294,7 @@ func TestWorkersDoNotChangeABit(t *testing.T) {
 	for _, workers := range []int{1, 8} {
 		runtime.GOMAXPROCS(workers)
 		d := open(t, "", "generate: {classes: 4, subjects: 4, views: 1}, pca: 12, clips: {count: 2}, subspace: {order: 3}")
-		runs = append(runs, allOf(t, d, datasets.FormSubspace).Views[0].Items)
+		runs = append(runs, allOf(t, d, samples.Subspace).Views[0].Items)
 	}
 	if !slices.EqualFunc(runs[0], runs[1], func(a, b *mat.Dense) bool { return mat.Equal(a, b) }) {
 		t.Error("the subspaces differ")
@@ -303,4 +307,26 @@ func TestOpenStopsWhenCancelled(t *testing.T) {
 	if _, err := datasets.Open(ctx, must(parse("{"+walkKeys+"}"))(t), datasets.Env{DataDir: walks().under("walks").write(t)}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestTheVersionOfFFmpegCountsOnlyForVideo(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it wraps ffmpeg in a shell script")
+	}
+	env := datasets.Env{DataDir: walks().under("walks").write(t), CacheDir: t.TempDir()}
+	datasettest.WriteSized(t, env.DataDir, "dthc", smallest)
+	hashes := func() (all []string) {
+		for _, keys := range []string{"use: dthc, keep: {views: 1, where: {clip: clip1}}", walkKeys} {
+			all = append(all, must(datasets.Open(t.Context(), must(parse("{"+keys+"}"))(t), env))(t).Hash())
+		}
+		return all
+	}
+	before, dir := hashes(), t.TempDir()
+	script := fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *-version*) echo ffmpeg version 99.0;; *) : >%q; exec %q \"$@\";; esac\n", filepath.Join(dir, "decoded"), must(exec.LookPath("ffmpeg"))(t))
+	check(t, os.WriteFile(filepath.Join(dir, "ffmpeg"), []byte(script), 0o777))
+	t.Setenv("PATH", dir)
+	if after := hashes(); after[0] == before[0] || after[1] != before[1] {
+		t.Errorf("the hashes went from %q to %q", before, after)
+	}
+	must(os.Stat(filepath.Join(dir, "decoded")))(t)
 }

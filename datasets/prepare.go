@@ -1,57 +1,54 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/linalg"
-	"repro/internal/memo"
-	"repro/internal/parallel"
+	"repro/datasets/internal/decode"
+	"repro/datasets/internal/forms"
+	"repro/datasets/internal/store"
+	"repro/datasets/spec"
+	"repro/internal/seed"
+	"repro/samples"
 )
 
-// Prepare returns a split's samples in a form. Principal components are fitted on the training
+// Prepare returns a split's samples in a form. Steps and principal components are fitted on the training
 // samples alone (in clustering, on those to cluster), and only training samples are cut into sub-clips.
-func (d *Dataset) Prepare(ctx context.Context, split Split, form Form) (*Prepared, error) {
-	if err := d.Offers(form); err != nil {
+func (d *Dataset) Prepare(ctx context.Context, split Split, form samples.Form) (*Prepared, error) {
+	if err := cmp.Or(d.Offers(form), d.Check(form)); err != nil {
 		return nil, err
 	}
-	pca, err := d.fitPCA(ctx, split)
+	p := d.reopen(ctx)
+	defer p.close()
+	learned, err := d.learn(ctx, p, split)
 	if err != nil {
 		return nil, err
 	}
-	prepared := &Prepared{Classes: len(d.classes)}
+	prepared := &Prepared{Classes: len(d.population.Classes)}
 	if len(split.Train) > 0 {
-		if prepared.Train, err = d.set(ctx, batch{form, split.Train, d.spec.Clips.resolved(), pca}); err != nil {
+		if prepared.Train, err = d.shuffledSet(ctx, p, batch{form, split.Train, d.keys.Clips.Resolved(), learned}); err != nil {
 			return nil, err
 		}
 	}
 	for _, test := range split.Tests {
-		set, err := d.set(ctx, batch{form, test.Samples, Clips{}, pca})
+		set, err := d.shuffledSet(ctx, p, batch{form, test.Samples, spec.Clips{}, learned})
 		if err != nil {
 			return nil, err
 		}
 		set.Name = test.Name
 		prepared.Tests = append(prepared.Tests, set)
 	}
-	switch d.spec.Task() {
-	case verification:
+	switch d.keys.Task() {
+	case spec.Verification:
 		prepared.Classes = renumber(prepared.Train.Labels)
-	case clustering:
-		prepared.Classes = d.countClasses(split.fitted())
+	case spec.Clustering:
+		prepared.Classes = d.population.CountClasses(split.Fitted())
 	}
 	return prepared, nil
-}
-
-// fitted returns the samples that a model is fitted on.
-func (s Split) fitted() []int {
-	if len(s.Train) == 0 && len(s.Tests) > 0 {
-		return s.Tests[0].Samples
-	}
-	return s.Train
 }
 
 // renumber replaces labels with their ranks, and returns how many there are.
@@ -65,184 +62,147 @@ func renumber(labels []int) int {
 
 // batch is a request for matrices. They are listed by sample, then sub-clip, then view.
 type batch struct {
-	form    Form
+	form    samples.Form
 	samples []int
-	clips   Clips
-	pca     *fittedPCA
+	clips   spec.Clips
+	lessons lessons
 }
 
 func (d *Dataset) key(b batch) string {
-	var pca string
-	if b.pca != nil {
-		pca = b.pca.key
-	}
-	return digest(d.hash, b.form, b.samples, b.clips, pca)
+	return store.Digest(d.hash, b.form, b.samples, b.clips, b.lessons.key)
 }
 
-// set picks a batch from the pool of all samples, which every split shares. There is no pool
-// if the matrices depend on the split, or if it would hold the large matrices of unused sub-clips.
-func (d *Dataset) set(ctx context.Context, b batch) (Set, error) {
+// item is a sample or one of its sub-clips, with a matrix for each view.
+type item struct {
+	sample int
+	// rank orders the items at random. It depends on nothing but the sample and the sub-clip, so
+	// trials and repeats that use the same samples get them in the same order, and can share their stages.
+	rank  uint64
+	views []*mat.Dense
+}
+
+// items picks a batch from the pool of all samples, which every split shares. There is no pool if the
+// matrices depend on the split, or if it would hold sub-clips that no split trains on.
+func (d *Dataset) items(ctx context.Context, p *pipeline, b batch) ([]item, error) {
 	pool := b
-	pooled := b.pca == nil && (b.clips.Count == 0 || b.form == FormSubspace)
+	pooled := b.lessons.key == "" && (b.clips.Count == 0 || b.form == samples.Subspace && d.Resampled() && d.keys.Splits() != 1)
 	if pooled {
-		pool.samples = d.all
+		pool.samples = d.population.All()
 	}
-	matrices, err := d.matrices(ctx, pool)
+	matrices, err := d.matrices(ctx, p, pool)
 	if err != nil {
-		return Set{}, err
+		return nil, err
 	}
-	key, clips := d.key(b), max(1, b.clips.Count)
-	set := Set{Views: make([]View, len(d.table.Views))}
-	for v, info := range d.table.Views {
-		set.Views[v] = View{Name: info.Name, Key: fmt.Sprintf("%s/%d", key, v)}
-	}
+	clips, views := max(1, b.clips.Count), len(d.table.Views)
+	items := make([]item, 0, len(b.samples)*clips)
 	for place, i := range b.samples {
 		if pooled {
 			place = i
 		}
-		for item := place * clips; item < (place+1)*clips; item++ {
-			set.Labels = append(set.Labels, d.labels[i])
-			for v := range set.Views {
-				set.Views[v].Items = append(set.Views[v].Items, matrices[item*len(d.table.Views)+v])
-			}
+		for clip := range clips {
+			items = append(items, item{i, seed.Derive(0, "order", i, clip), matrices[(place*clips+clip)*views:][:views]})
 		}
 	}
-	if b.form == FormGraph && len(b.samples) < d.table.Views[0].Features {
-		d.restrictGraphs(set, b.samples)
-	}
-	return set, nil
+	return items, nil
 }
 
-// restrictGraphs keeps the affinities among the given samples.
-func (d *Dataset) restrictGraphs(set Set, samples []int) {
-	for _, v := range set.Views {
-		for i, full := range v.Items {
-			v.Items[i] = mat.NewDense(len(samples), 1, nil)
-			for j, other := range samples {
-				v.Items[i].Set(j, 0, full.At(d.table.Samples[other].Index, 0))
+// shuffledSet returns a batch in an order that says nothing about the labels.
+func (d *Dataset) shuffledSet(ctx context.Context, p *pipeline, b batch) (Set, error) {
+	items, err := d.items(ctx, p, b)
+	if err != nil {
+		return Set{}, err
+	}
+	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(a.rank, b.rank) })
+	return d.set(b, items), nil
+}
+
+func (d *Dataset) set(b batch, items []item) Set {
+	set := Set{Samples: samples.Samples{Form: b.form}}
+	for _, it := range items {
+		set.Indices, set.Labels = append(set.Indices, it.sample), append(set.Labels, d.population.Labels[it.sample])
+	}
+	key := d.key(b)
+	for v, info := range d.table.Views {
+		view := samples.View{Name: info.Name, Key: fmt.Sprintf("%s/%d", key, v), Items: make([]*mat.Dense, len(items)), Width: info.Width}
+		for i, it := range items {
+			if view.Items[i] = it.views[v]; b.form == samples.Graph {
+				view.Items[i] = d.affinities(it.views[v], set.Indices)
 			}
 		}
+		set.Views = append(set.Views, view)
 	}
+	return set
 }
 
-func (d *Dataset) matrices(ctx context.Context, b batch) ([]*mat.Dense, error) {
-	if d.bases != nil && b.form == FormSubspace && b.clips.Count == 0 {
-		return d.bases, nil
+// affinities picks, from one sample's column of a graph, its edges to the given samples, in their order.
+func (d *Dataset) affinities(column *mat.Dense, to []int) *mat.Dense {
+	all, picked := column.RawMatrix().Data, make([]float64, len(to))
+	for j, other := range to {
+		picked[j] = all[d.table.Samples[other].Index]
 	}
-	return d.shared(ctx, d.key(b), b.form == FormSubspace, func() ([]*mat.Dense, error) {
+	return mat.NewDense(len(to), 1, picked)
+}
+
+// matrices computes a batch once in a run. Subspaces are slow to make and small, so they are also kept between runs.
+func (d *Dataset) matrices(ctx context.Context, p *pipeline, b batch) ([]*mat.Dense, error) {
+	key, place := d.key(b), store.Memory
+	if b.form == samples.Subspace {
+		place |= store.Disk
+		if b.clips.Count == 0 && b.lessons.key == "" {
+			key = d.basesKey(d.table)
+		}
+	}
+	return d.cache.Matrices(ctx, key, place, func() ([]*mat.Dense, error) {
 		each := max(1, b.clips.Count) * len(d.table.Views)
 		matrices := make([]*mat.Dense, len(b.samples)*each)
-		return matrices, d.scan(ctx, b.samples, func(place int, views []*mat.Dense) error {
+		return matrices, d.scan(ctx, p, b.samples, b.lessons, func(place int, views []*mat.Dense) error {
 			return d.convert(b, views, matrices[place*each:(place+1)*each])
 		})
 	})
 }
 
-// adopt takes over the subspaces that Open made while it checked the samples.
-func (d *Dataset) adopt(ctx context.Context, bases []*mat.Dense) error {
-	if d.cache.dir == "" {
-		d.bases = bases
-	}
-	_, err := d.shared(ctx, d.key(batch{form: FormSubspace, samples: d.all}), true, func() ([]*mat.Dense, error) { return bases, nil })
-	return err
-}
-
-// shared computes matrices once in a run, and if they are worth caching, once for all runs.
-func (d *Dataset) shared(ctx context.Context, key string, cached bool, compute func() ([]*mat.Dense, error)) ([]*mat.Dense, error) {
-	disk := d.cache
-	if !cached {
-		disk = cache{}
-	}
-	return memo.Do(ctx, "datasets/matrices/"+key, func() (matrices []*mat.Dense, bytes int64, err error) {
-		matrices, ok := disk.loadMatrices(key)
-		if !ok {
-			if matrices, err = compute(); err != nil {
-				return nil, 0, err
-			}
-			_ = disk.storeMatrices(key, matrices) // A cache that cannot be written costs only time, and Open notes it.
-		}
-		for _, m := range matrices {
-			bytes += linalg.Bytes(m)
-		}
-		return matrices, bytes, nil
-	})
-}
-
 // convert fills out with the matrices of one sample.
 func (d *Dataset) convert(b batch, views, out []*mat.Dense) error {
-	c := d.spec.converter()
 	for v, data := range views {
-		if b.pca != nil {
-			data = b.pca.views[v].apply(data)
+		if b.lessons.key != "" { // The survey checked all that does not depend on a split.
+			if err := d.preparer.Check(data); err != nil {
+				return fmt.Errorf("after the steps that learn, %w", err)
+			}
 		}
 		order, frames := d.table.Views[v].Order, data.RawMatrix().Rows
 		for clip := range max(1, b.clips.Count) {
-			first, end := b.clips.window(clip, frames, d.spec.leastFrames(order))
-			m, err := c.convert(frameRange(data, first, end), b.form, order)
-			if isRankError(err) { // A window in which too little moves gives way to the whole sequence.
-				m, err = c.convert(data, b.form, order)
+			first, end := b.clips.Window(clip, frames, d.keys.LeastFrames(order))
+			m, err := d.preparer.Convert(decode.FrameRange(data, first, end), b.form, order)
+			if forms.IsRankError(err) { // A window in which too little moves gives way to the whole sequence.
+				m, err = d.preparer.Convert(data, b.form, order)
 			}
-			if isRankError(err) {
+			switch {
+			case forms.IsRankError(err) && d.keys.PCA > 0:
 				return fmt.Errorf("after pca, %w; raise pca, or lower subspace.order", err)
-			}
-			if err != nil {
+			case forms.IsRankError(err):
+				return fmt.Errorf("after the steps that learn, %w; lower subspace.order", err)
+			case err != nil:
 				return err
 			}
 			out[clip*len(views)+v] = m
 		}
 	}
+	if b.clips.Count > 1 && b.form != samples.Frames { // Windows of frames share their sequence's memory already.
+		pack(out)
+	}
 	return nil
 }
 
-// scan reads the given samples again, in parallel, and passes each one's place in the list and its views.
-func (d *Dataset) scan(ctx context.Context, samples []int, visit func(place int, views []*mat.Dense) error) error {
-	source := d.newSource(ctx)
-	defer source.close()
-	return d.scanFrom(ctx, source, samples, visit)
-}
-
-func (d *Dataset) newSource(ctx context.Context) *source {
-	source := newSource(ctx, d.spec, d.origin, d.cache)
-	source.share(ctx, d.fingerprint)
-	return source
-}
-
-func (d *Dataset) scanFrom(ctx context.Context, source *source, samples []int, visit func(place int, views []*mat.Dense) error) error {
-	names := make([]string, len(d.table.Views))
-	for v, info := range d.table.Views {
-		names[v] = info.Name
+// pack moves matrices into one block. Go rounds the size of each small one up, by as much as an eighth.
+func pack(matrices []*mat.Dense) {
+	size := 0
+	for _, m := range matrices {
+		size += len(m.RawMatrix().Data)
 	}
-	runs := d.unitRuns(samples)
-	return parallel.ForErr(ctx, len(runs)-1, func(r int) error {
-		content, err := source.decode(ctx, d.table.Units[d.table.Samples[samples[runs[r]]].Unit])
-		if err != nil {
-			return err
-		}
-		return parallel.ForErr(ctx, runs[r+1]-runs[r], func(k int) error {
-			s := d.table.Samples[samples[runs[r]+k]]
-			raw, absent := inViewOrder(content.samples[s.Index].views, names, func(v rawView) string { return v.name })
-			if absent != nil {
-				return errors.New(s.Name + " has changed since the run began; run it again")
-			}
-			views := make([]*mat.Dense, len(raw))
-			for v := range raw {
-				views[v] = raw[v].data
-			}
-			if err := visit(runs[r]+k, views); err != nil {
-				return fmt.Errorf("%s: %w", s.Name, err)
-			}
-			return nil
-		})
-	})
-}
-
-// unitRuns returns the places at which the samples move on to another unit, from 0 to their number.
-func (d *Dataset) unitRuns(samples []int) []int {
-	var starts []int
-	for place, i := range samples {
-		if place == 0 || d.table.Samples[i].Unit != d.table.Samples[samples[place-1]].Unit {
-			starts = append(starts, place)
-		}
+	block := make([]float64, size)
+	for i, m := range matrices {
+		rows, cols := m.Dims()
+		matrices[i], block = mat.NewDense(rows, cols, block[:rows*cols:rows*cols]), block[rows*cols:]
+		matrices[i].Copy(m)
 	}
-	return append(starts, len(samples))
 }

@@ -12,9 +12,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"repro/datasets"
 	"repro/internal/formats/npy"
 	"repro/internal/linalg"
+	"repro/samples"
 )
 
 // moments returns the mean, and the covariance divided by the number of frames, by gonum.
@@ -39,26 +39,26 @@ func TestForms(t *testing.T) {
 	bottom.Augment(mean.T(), linalg.Identity(1))
 	embedding.Stack(&top, &bottom)
 
-	first := func(keys string, form datasets.Form) *mat.Dense {
+	first := func(keys string, form samples.Form) *mat.Dense {
 		d := open(t, dir, keys)
 		m := allOf(t, d, form).Views[0].Items[0]
-		if rows, cols := m.Dims(); d.Shape(form)[0] != (datasets.ViewShape{Rows: rows, Cols: cols}) {
+		if rows, cols := m.Dims(); d.Shape(form)[0] != (samples.ViewShape{Rows: rows, Cols: cols}) {
 			t.Errorf("the %s is %d×%d, but Shape gives %v", form, rows, cols, d.Shape(form))
 		}
 		return m
 	}
-	wantClose(t, "vector", first(walkKeys, datasets.FormVector), mean)
-	wantClose(t, "covariance", first(walkKeys, datasets.FormCovariance), covariance)
-	wantClose(t, "moment", first(walkKeys+", embed_mean: true", datasets.FormMoment), &moment)
-	wantClose(t, "embedding", first(walkKeys+", embed_mean: true", datasets.FormCovariance), &embedding)
-	wantSpan(t, "embedded subspace", first(walkKeys+", embed_mean: true", datasets.FormSubspace), &embedding)
-	wantSpan(t, "centred subspace", first(strings.Replace(walkKeys, "order: 2", "order: 2, center: true", 1), datasets.FormSubspace), covariance)
-	wantError(t, open(t, dir, walkKeys).Offers(datasets.FormGraph), "not a graph")
+	wantClose(t, "vector", first(walkKeys, samples.Vector), mean)
+	wantClose(t, "covariance", first(walkKeys, samples.Covariance), covariance)
+	wantClose(t, "moment", first(walkKeys+", embed_mean: true", samples.Moment), &moment)
+	wantClose(t, "embedding", first(walkKeys+", embed_mean: true", samples.Covariance), &embedding)
+	wantSpan(t, "embedded subspace", first(walkKeys+", embed_mean: true", samples.Subspace), &embedding)
+	wantSpan(t, "centred subspace", first(strings.Replace(walkKeys, "order: 2", "order: 2, center: true", 1), samples.Subspace), covariance)
+	wantError(t, open(t, dir, walkKeys).Offers(samples.Graph), "not a graph")
 }
 
 func TestHugeCovariancesAreRefused(t *testing.T) {
 	dir := files{"a/1.npy": asNPY(noise("a", 2, 40000)), "b/1.npy": asNPY(noise("b", 2, 40000))}.write(t)
-	wantError(t, open(t, dir, `path: ., files: "{label}/*.npy", subspace: {order: 1}`).Offers(datasets.FormCovariance), "24 GiB", "pca")
+	wantError(t, open(t, dir, `path: ., files: "{label}/*.npy", subspace: {order: 1}`).Offers(samples.Covariance), "24 GiB", "pca")
 }
 
 const secondTakesTest = ", protocol: {type: fixed, test: {take: 2}}"
@@ -84,10 +84,10 @@ func TestPCAIsFittedOnTrainingFramesAlone(t *testing.T) {
 		}
 
 		d := open(t, data.write(t), walkKeys+", pca: 3"+secondTakesTest)
-		p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], datasets.FormVector))(t)
+		p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], samples.Vector))(t)
 		// A component's sign is free, and cancels in this product.
 		var got, want mat.Dense
-		got.MulElem(p.Train.Views[0].Items[0], p.Tests[0].Views[0].Items[0])
+		got.MulElem(inOrder(p.Train).Views[0].Items[0], inOrder(p.Tests[0]).Views[0].Items[0])
 		want.MulElem(project("run/s1_t1.csv"), project("run/s1_t2.csv"))
 		wantClose(t, fmt.Sprint(size), &got, &want)
 	}
@@ -109,27 +109,34 @@ func TestOnlyTrainingSequencesAreCut(t *testing.T) {
 	}
 	d := open(t, walks().with(files{"run/s2_t1.csv": asCSV(resting)}).under("walks").write(t), walkKeys+", clips: {count: 3}"+secondTakesTest)
 	split := must(d.Splits(1))(t)[0]
-	p := must(d.Prepare(t.Context(), split, datasets.FormSubspace))(t)
-	covariances := must(d.Prepare(t.Context(), split, datasets.FormCovariance))(t)
+	p := must(d.Prepare(t.Context(), split, samples.Subspace))(t)
+	covariances := must(d.Prepare(t.Context(), split, samples.Covariance))(t)
 	if !slices.Equal(tally(p.Train.Labels), []int{9, 9}) || len(p.Tests[0].Labels) != 6 {
 		t.Fatalf("labels %v and %v", p.Train.Labels, p.Tests[0].Labels)
 	}
-	for i, name := range pick(d, split.Train) {
-		for clip, first := range []int{0, 3, 6} {
-			if window := mat.DenseCopyOf(noise(name, 12, 6).Slice(first, first+6, 0, 6)); name != "run/s2_t1.csv" {
-				_, covariance := moments(window)
-				wantSpan(t, name, p.Train.Views[0].Items[3*i+clip], window.T())
-				wantClose(t, name, covariances.Train.Views[0].Items[3*i+clip], covariance)
+	windows := must(d.Prepare(t.Context(), split, samples.Frames))(t).Train.Views[0].Items
+	for _, i := range split.Train {
+		name := d.Names()[i]
+		whole := map[bool]*mat.Dense{false: noise(name, 12, 6), true: resting}[name == "run/s2_t1.csv"]
+		for _, first := range []int{0, 3, 6} {
+			window := mat.DenseCopyOf(whole.Slice(first, first+6, 0, 6))
+			item := slices.IndexFunc(windows, func(m *mat.Dense) bool { return mat.Equal(m, window) })
+			if item < 0 || p.Train.Indices[item] != i {
+				t.Fatalf("%s has no window from frame %d", name, first)
 			}
+			_, covariance := moments(window)
+			if wantClose(t, name, covariances.Train.Views[0].Items[item], covariance); whole == resting && first == 0 {
+				window = whole // It has no movement.
+			}
+			wantSpan(t, name, p.Train.Views[0].Items[item], window.T())
 		}
 	}
-	wantSpan(t, "a window without movement", p.Train.Views[0].Items[3], resting.T())
-	wantSpan(t, "a test sample", p.Tests[0].Views[0].Items[0], noise("run/s1_t2.csv", 12, 6).T())
+	wantSpan(t, "a test sample", inOrder(p.Tests[0]).Views[0].Items[0], noise("run/s1_t2.csv", 12, 6).T())
 }
 
 func TestKeysIdentifyTheMatrices(t *testing.T) {
 	dir := walks().under("walks").write(t)
-	keys := func(more string, form datasets.Form) (keys []string) {
+	keys := func(more string, form samples.Form) (keys []string) {
 		d := open(t, dir, walkKeys+", views: {a: 1-3, b: 4-6}, "+more)
 		for _, split := range must(d.Splits(1))(t) {
 			for _, view := range must(d.Prepare(t.Context(), split, form))(t).Tests[0].Views {
@@ -138,11 +145,11 @@ func TestKeysIdentifyTheMatrices(t *testing.T) {
 		}
 		return keys
 	}
-	repeated := keys("protocol: {type: clustering, repeats: 2}", datasets.FormSubspace)
+	repeated := keys("protocol: {type: clustering, repeats: 2}", samples.Subspace)
 	if !slices.Equal(repeated[:2], repeated[2:]) {
 		t.Error("clustering repeats have different keys")
 	}
-	all := slices.Concat(repeated[:2], keys("protocol: {type: clustering}", datasets.FormVector), keys("protocol: {repeats: 2}", datasets.FormSubspace))
+	all := slices.Concat(repeated[:2], keys("protocol: {type: clustering}", samples.Vector), keys("protocol: {repeats: 2}", samples.Subspace))
 	if len(slices.Compact(slices.Sorted(slices.Values(all)))) != len(all) {
 		t.Errorf("different matrices have one key: %q", all)
 	}
@@ -160,9 +167,9 @@ func TestPictures(t *testing.T) {
 	_, err := tryOpen(t, data.write(t), keys)
 	wantError(t, err, "image: {size")
 
-	plain := allOf(t, open(t, data.write(t), keys+", image: {size: [2, 2]}"), datasets.FormVector).Views[0].Items
+	plain := allOf(t, open(t, data.write(t), keys+", image: {size: [2, 2]}"), samples.Vector).Views[0].Items
 	wantClose(t, "resized", plain[1], mat.NewDense(4, 1, []float64{50, 50, 50, 50}))
-	equalised := allOf(t, open(t, data.write(t), keys+", image: {size: [2, 2], equalize: true}"), datasets.FormVector).Views[0].Items
+	equalised := allOf(t, open(t, data.write(t), keys+", image: {size: [2, 2], equalize: true}"), samples.Vector).Views[0].Items
 	if spread := equalised[0].At(3, 0) - equalised[0].At(0, 0); spread < 190 {
 		t.Errorf("the levels span %g", spread)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -11,6 +12,7 @@ import (
 	"repro/datasets"
 	"repro/internal/linalg"
 	"repro/internal/testenv"
+	"repro/samples"
 )
 
 func openReal(tb testing.TB, file, keys string) *datasets.Dataset {
@@ -39,7 +41,7 @@ func TestRealKernels(t *testing.T) {
 		{"eth80-20px-v73.mat", `variable: "ETH_{split}", axes: [sample, feature, frame], per_class: 5, keep: {where: {split: train}}`, 40, 1, 6.418751},
 	} {
 		t.Run(c.file, func(t *testing.T) {
-			set := allOf(t, openReal(t, c.file, c.keys), datasets.FormSubspace)
+			set := allOf(t, openReal(t, c.file, c.keys), samples.Subspace)
 			sum := 0.0
 			for _, view := range set.Views {
 				sum += kernel(view.Items[0], view.Items[1])
@@ -62,7 +64,7 @@ func TestRealNearestSubspace(t *testing.T) {
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			d := openReal(t, c.file, c.keys)
-			p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], datasets.FormSubspace))(t)
+			p := must(d.Prepare(t.Context(), must(d.Splits(1))(t)[0], samples.Subspace))(t)
 			right, test := 0, p.Tests[0]
 			for i, query := range test.Views[0].Items {
 				var scores []float64
@@ -83,19 +85,19 @@ func TestRealNearestSubspace(t *testing.T) {
 func TestRealShapes(t *testing.T) {
 	for _, c := range []struct {
 		file, keys       string
-		form             datasets.Form
+		form             samples.Form
 		samples, classes int
 		rows             []int
 	}{
-		{"eth80-32px.zip", eth80Keys, datasets.FormSubspace, 80, 8, []int{400}},
-		{"multiview/msrc-v1.mat", "variable: X, axes: [view, feature, sample], labels: gt", datasets.FormVector, 210, 7, []int{1302, 48, 512, 100, 256, 210}},
-		{"multiview/bbcsport.mat", "variable: X, axes: [view, feature, sample], labels: gt", datasets.FormVector, 544, 5, []int{3183, 3203}},
-		{"multiview/dermatology-v73.mat", "variable: M, axes: [view, sample, feature], labels: gnd", datasets.FormVector, 366, 6, []int{11, 22}},
-		{"multiview/handwritten.mat", "axes: [view, sample, feature], labels: Y", datasets.FormVector, 2000, 10, []int{216, 76, 64, 6, 240, 47}},
-		{"multiview/two-moons.mat", `variable: "X{view}", axes: [sample, feature], labels: gt`, datasets.FormVector, 200, 2, []int{2, 2}},
-		{"multiview/three-circles.mat", `variable: "X{view}", axes: [sample, feature], labels: gt`, datasets.FormVector, 300, 3, []int{2, 2}},
+		{"eth80-32px.zip", eth80Keys, samples.Subspace, 80, 8, []int{400}},
+		{"multiview/msrc-v1.mat", "variable: X, axes: [view, feature, sample], labels: gt", samples.Vector, 210, 7, []int{1302, 48, 512, 100, 256, 210}},
+		{"multiview/bbcsport.mat", "variable: X, axes: [view, feature, sample], labels: gt", samples.Vector, 544, 5, []int{3183, 3203}},
+		{"multiview/dermatology-v73.mat", "variable: M, axes: [view, sample, feature], labels: gnd", samples.Vector, 366, 6, []int{11, 22}},
+		{"multiview/handwritten.mat", "axes: [view, sample, feature], labels: Y", samples.Vector, 2000, 10, []int{216, 76, 64, 6, 240, 47}},
+		{"multiview/two-moons.mat", `variable: "X{view}", axes: [sample, feature], labels: gt`, samples.Vector, 200, 2, []int{2, 2}},
+		{"multiview/three-circles.mat", `variable: "X{view}", axes: [sample, feature], labels: gt`, samples.Vector, 300, 3, []int{2, 2}},
 		{"multiview/handwritten-graphs.mat", "variable: A, holds: graph, axes: [sample, sample, view], labels: truth, protocol: {type: clustering}",
-			datasets.FormGraph, 2000, 10, slices.Repeat([]int{2000}, 6)},
+			samples.Graph, 2000, 10, slices.Repeat([]int{2000}, 6)},
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			d := openReal(t, c.file, c.keys)
@@ -103,7 +105,8 @@ func TestRealShapes(t *testing.T) {
 			for _, view := range allOf(t, d, c.form).Views {
 				rows = append(rows, view.Items[0].RawMatrix().Rows)
 			}
-			if d.Len() != c.samples || len(d.Classes()) != c.classes || !slices.Equal(rows, c.rows) || len(d.Notes()) > 0 {
+			notes := slices.DeleteFunc(d.Notes(), func(note string) bool { return strings.Contains(note, "is a copy of") }) // Three of the files do have copies.
+			if d.Len() != c.samples || len(d.Classes()) != c.classes || !slices.Equal(rows, c.rows) || len(notes) > 0 {
 				t.Errorf("got %d samples, %d classes, sizes %v and notes %q", d.Len(), len(d.Classes()), rows, d.Notes())
 			}
 		})

@@ -1,64 +1,102 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
+	"os"
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"gonum.org/v1/gonum/mat"
 
+	"repro/datasets/internal/decode"
+	"repro/datasets/internal/files"
+	"repro/datasets/internal/filetype"
 	"repro/datasets/internal/pattern"
-	"repro/internal/parallel"
+	"repro/datasets/internal/store"
+	"repro/datasets/spec"
+	"repro/datasets/steps"
+	"repro/internal/words"
+	"repro/samples"
 )
 
 // Recipe prepares new, unlabelled samples as a dataset's were. Its JSON form is stable.
 type Recipe struct {
 	// Files are the patterns that gather new files into samples, at any depth.
 	Files []string `json:"files"`
-	Reading
+	spec.Reading
+	Steps spec.Steps `json:"steps,omitempty"`
+	// StepFiles are the files that the steps name. They are looked for where they were, and then by their names.
+	StepFiles map[string]steps.File `json:"step_files,omitempty"`
+	// Program is the folder of a program that a step runs, with a digest of its files. It is looked for there, and then here.
+	Program *steps.File `json:"program,omitempty"`
+	// Trusted lets Read run that program. A file cannot set it, since anybody may have written the file.
+	Trusted   bool `json:"-"`
 	Center    bool `json:"center,omitempty"`
 	EmbedMean bool `json:"embed_mean,omitempty"`
 	// Renamed maps the views' names in paths to those in Outputs.
 	Renamed map[string]string `json:"renamed_views,omitempty"`
-	// Ignored are the variables that hold labels, not samples.
+	// Headers are those of the files that trained. A new file with the same names in another order is read in theirs.
+	Headers [][]string `json:"headers,omitempty"`
+	// Ignored are the variables or columns that hold labels, not samples.
 	Ignored []string     `json:"ignored,omitempty"`
 	Outputs []RecipeView `json:"outputs"`
 }
 
 // RecipeView says what one view must be, and what becomes of it.
 type RecipeView struct {
-	Name     string      `json:"name"`
-	Features int         `json:"features"`
-	Order    int         `json:"order,omitempty"`
-	PCA      *Projection `json:"pca,omitempty"`
+	Name string `json:"name"`
+	// Features counts those of a frame before any step.
+	Features int `json:"features"`
+	Order    int `json:"order,omitempty"`
+	// Learned has the numbers of each step that learns.
+	Learned [][]float64 `json:"learned,omitempty"`
+	PCA     *Projection `json:"pca,omitempty"`
 }
 
-// Recipe returns how the dataset reads and prepares a sample, with the PCA fitted for a split.
+// Projection maps a frame x to Wᵀ(x − Mean).
+type Projection struct {
+	Mean []float64 `json:"mean"`
+	// Components is W, features × components, by rows.
+	Components []float64 `json:"components"`
+}
+
+// Recipe returns how the dataset reads and prepares a sample, with the steps and the PCA fitted for a split.
 func (d *Dataset) Recipe(ctx context.Context, split Split) (*Recipe, error) {
-	pca, err := d.fitPCA(ctx, split)
+	p := d.reopen(ctx)
+	defer p.close()
+	l, err := d.learn(ctx, p, split)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recipe{Files: d.tailPatterns(), Reading: d.spec.Reading, Center: d.spec.Subspace.Center, EmbedMean: d.spec.EmbedMean, Renamed: d.spec.Rename[fieldView]}
-	for source := range d.spec.fieldSources() {
-		r.Ignored = append(r.Ignored, source.from)
+	r := &Recipe{
+		Files: d.tailPatterns(), Reading: d.keys.Reading, Steps: d.keys.Steps, StepFiles: d.preparer.chain.Files, Program: d.preparer.chain.Program,
+		Center: d.keys.Subspace.Center, EmbedMean: d.keys.EmbedMean, Renamed: d.keys.Rename[spec.FieldView],
+	}
+	for source := range d.keys.FieldSources() {
+		r.Ignored = append(r.Ignored, source.From)
+	}
+	for _, header := range d.table.Headers {
+		r.Headers = append(r.Headers, header.Names())
 	}
 	for v, info := range d.table.Views {
-		r.Outputs = append(r.Outputs, RecipeView{Name: info.Name, Features: info.Features, Order: info.Order})
-		if pca != nil {
-			r.Outputs[v].PCA = &pca.views[v]
+		view := RecipeView{Name: info.Name, Features: info.Decoded, Order: info.Order, Learned: l.byView[v]}
+		if last := len(view.Learned) - 1; d.keys.PCA > 0 {
+			view.Learned, view.PCA = view.Learned[:last], &Projection{view.Learned[last][:info.Features], view.Learned[last][info.Features:]}
 		}
+		r.Outputs = append(r.Outputs, view)
 	}
 	return r, nil
 }
 
-// tailPatterns keeps of each pattern what it takes to gather views and frames.
+// tailPatterns returns the patterns for new files. Each is one of the dataset's, less the leading folders
+// that gather no views or frames: {label}/{clip}/{frame}.png gives {frame}.png.
 func (d *Dataset) tailPatterns() []string {
 	var tails []string
-	patterns, _ := parsePatterns(d.spec.patterns())
+	patterns, _ := spec.ParsePatterns(d.keys.Patterns())
 	for _, p := range patterns {
 		if !gathers(p) {
 			continue
@@ -73,116 +111,137 @@ func (d *Dataset) tailPatterns() []string {
 	}
 	first := d.table.Units[d.table.Samples[0].Unit].Parts[0]
 	if first.Framed {
-		return []string{"{frame}" + extension(first.Files[0])}
+		return []string{"{frame}" + filetype.Extension(first.Files[0])}
 	}
-	return []string{"*" + extension(first.Files[0])}
+	return []string{"*" + filetype.Extension(first.Files[0])}
 }
 
 // gathering returns which of {view} and {frame} a pattern has.
 func gathering(p *pattern.Pattern) []string {
-	return slices.DeleteFunc([]string{fieldView, fieldFrame}, func(field string) bool { return !slices.Contains(p.Fields(), field) })
+	return slices.DeleteFunc([]string{spec.FieldView, spec.FieldFrame}, func(field string) bool { return !slices.Contains(p.Fields(), field) })
 }
 
 func gathers(p *pattern.Pattern) bool { return len(gathering(p)) > 0 }
 
 // Read prepares the samples in a file, folder or archive, and returns them with their names.
-// The pattern in files, if not empty, replaces the recipe's; it needs no {label}, and fits at any
-// depth. The set has no labels, and has those of the recipe's views that the files have.
-func (r *Recipe) Read(ctx context.Context, path, files string, form Form) (names []string, set Set, err error) {
-	spec, err := r.spec(form)
+// The pattern, if not empty, replaces the recipe's; it needs no {label}, and fits at any
+// depth. The samples have those of the recipe's views that the files have.
+func (r *Recipe) Read(ctx context.Context, path, filePattern string, form samples.Form) ([]string, samples.Samples, error) {
+	if err := r.check(form); err != nil {
+		return nil, samples.Samples{}, err
+	}
+	keys := r.keys()
+	if filePattern != "" {
+		keys.Files = []string{filePattern}
+	}
+	origin, err := files.At(path)
 	if err != nil {
-		return nil, Set{}, err
+		return nil, samples.Samples{}, err
 	}
-	o, ok := originAt(path)
-	if !ok {
-		return nil, Set{}, &MissingError{message: "there is nothing at " + path}
-	}
-	source := newSource(ctx, spec, o, cache{})
-	defer source.close()
-	source.decoder.sources = nil
-	l := &layout{spec: spec, origin: o}
-	if files != "" {
-		l.spec.Files = []string{files}
-	}
-	if l.files, err = source.files(); err != nil {
-		return nil, Set{}, err
-	}
-	if err := l.buildUnlabelled(); err != nil {
-		return nil, Set{}, err
-	}
-	byUnit := make([][]newSample, len(l.units))
-	err = parallel.ForErr(ctx, len(l.units), func(u int) error {
-		content, err := source.decode(ctx, l.units[u])
-		if err != nil {
-			return err
-		}
-		byUnit[u] = make([]newSample, len(content.samples))
-		return parallel.ForErr(ctx, len(content.samples), func(i int) (err error) {
-			byUnit[u][i].name = l.units[u].Name + content.samples[i].suffix
-			byUnit[u][i].views, err = r.prepare(spec.converter(), o, content.samples[i], form)
-			return err
-		})
-	})
+	cache := store.New("", "")
+	prep, err := r.newPreparer(ctx, keys, cache)
 	if err != nil {
-		return nil, Set{}, err
+		return nil, samples.Samples{}, err
 	}
-	return r.gather(slices.Concat(byUnit...))
-}
-
-// spec checks the recipe, which may come from a damaged file, and returns its keys.
-func (r *Recipe) spec(form Form) (Spec, error) {
-	spec := Spec{Reading: r.Reading, Layout: Layout{Files: r.Files, Rename: map[string]map[string]string{fieldView: r.Renamed}}}
-	spec.Subspace.Center, spec.EmbedMean = r.Center, r.EmbedMean
-	spec.Fields = map[string]string{}
-	for i, name := range r.Ignored {
-		if _, err := pattern.Parse(name); err == nil && !(fieldSource{from: name}).isFile() {
-			spec.Fields[fmt.Sprint(i)] = name
-		}
+	p := newPipeline(ctx, keys, prep.chain, origin, Env{}, cache, r.Ignored...)
+	defer p.close()
+	var headers []decode.Header
+	for _, names := range r.Headers {
+		headers = append(headers, decode.HeaderOf(names))
 	}
-	damaged := len(r.Outputs) == 0 || slices.ContainsFunc(r.Image.Size, func(n int) bool { return n < 1 || n > 4096 })
-	for _, v := range r.Outputs {
-		damaged = damaged || v.Features < 1 || form == FormSubspace && v.Order < 1 ||
-			v.PCA != nil && (len(v.PCA.Mean) != v.Features || len(v.PCA.Components) == 0 || len(v.PCA.Components)%v.Features != 0)
-	}
-	switch err := r.errNotOffered(form); {
-	case err != nil:
-		return spec, err
-	case form == FormGraph:
-		return spec, errors.New("a graph cannot take in new samples")
-	case damaged:
-		return spec, errors.New("the recipe for preparing samples is damaged")
-	}
-	return spec, r.check()
-}
-
-// buildUnlabelled finds samples at any depth. A single file is a sample whatever its name.
-func (l *layout) buildUnlabelled() error {
-	patterns, err := parsePatterns(l.spec.Files)
+	p.decoder.Align(headers)
+	p.decoder.KeepBookkeeping = headers == nil // Then every such column trained.
+	found, err := p.source.ListUnlabelled()
 	if err != nil {
-		return err
+		return nil, samples.Samples{}, err
 	}
-	names, err := l.names()
-	if err != nil {
-		return err
-	}
-	var found []placed
-	for _, name := range names {
-		for _, p := range patterns {
-			if root, m, ok := matchTail(p, name); ok && readable(extension(name)) {
-				found = append(found, placed{name: name, sample: root + m.Sample, key: root + m.Key, fields: m.Fields})
-				break
+	read, err := readEach(ctx, p, found.Units, func(unit int, decoded *decode.Unit, index int) (newSample, error) {
+		for _, clip := range decoded.Clips {
+			if clip.Faceless == clip.Frames {
+				return newSample{}, fmt.Errorf("%s: no frame has a face", origin.Show(clip.Name))
 			}
 		}
+		s := decoded.Samples[index]
+		views, err := r.prepare(prep, origin, s, form)
+		return newSample{found.Units[unit].Name + s.Suffix, views}, err
+	})
+	if err != nil {
+		return nil, samples.Samples{}, err
 	}
-	switch {
-	case len(found) == 0 && l.origin.file == "":
-		return fmt.Errorf("%s; give a pattern that does, with {view} and {frame} if a sample has several files", l.noMatch(names))
-	case len(found) == 0:
-		found = []placed{{name: l.origin.file, sample: l.origin.file, fields: fields{}}}
-	case l.origin.file != "":
-		found[0].sample = path.Base(found[0].name)
+	return r.gather(read, form)
+}
+
+// keys returns those of the dataset's keys that the recipe holds.
+func (r *Recipe) keys() Spec {
+	keys := Spec{
+		Reading:     r.Reading,
+		Layout:      spec.Layout{Files: r.Files, Rename: map[string]map[string]string{spec.FieldView: r.Renamed}},
+		Preparation: spec.Preparation{Steps: r.Steps, Subspace: spec.Subspace{Center: r.Center}, EmbedMean: r.EmbedMean},
 	}
-	return l.assemble(found)
+	if pca := r.Outputs[0].PCA; pca != nil {
+		keys.PCA = len(pca.Components) / len(pca.Mean)
+	}
+	return keys
+}
+
+// lessons returns the numbers of each learner, of which pca is the last.
+func (v RecipeView) lessons() [][]float64 {
+	if v.PCA == nil {
+		return v.Learned
+	}
+	return append(slices.Clip(v.Learned), slices.Concat(v.PCA.Mean, v.PCA.Components))
+}
+
+// newPreparer makes sure that the steps get the very files with which the model was trained.
+func (r *Recipe) newPreparer(ctx context.Context, keys Spec, cache *store.Store) (preparer, error) {
+	if run := r.Steps.Program(); run != nil && !r.Trusted {
+		return preparer{}, fmt.Errorf("the model prepares its input by running %s; add --trust to allow that", shellescape.QuoteCommand(run))
+	}
+	program, dir := *cmp.Or(r.Program, &steps.File{}), "."
+	if _, err := os.Stat(program.Path); err == nil {
+		dir = program.Path
+	}
+	p, err := newPreparer(ctx, keys, cache, dir, func(name string) (string, error) {
+		if _, err := os.Stat(r.StepFiles[name].Path); err == nil {
+			return r.StepFiles[name].Path, nil
+		}
+		return files.Folders{}.Find(name)
+	})
+	if err != nil {
+		return p, err
+	}
+	if now := p.chain.Program; now != nil && now.SHA256 != program.SHA256 {
+		return p, fmt.Errorf("the files of %s in %s are not those that the model was trained with", shellescape.QuoteCommand(r.Steps.Program()), now.Path)
+	}
+	for name, file := range p.chain.Files {
+		if file.SHA256 != r.StepFiles[name].SHA256 {
+			return p, fmt.Errorf("%s is not the file that the model was trained with, whose SHA-256 is %s", file.Path, r.StepFiles[name].SHA256)
+		}
+	}
+	if slices.ContainsFunc(r.Outputs, func(v RecipeView) bool { return len(v.lessons()) != len(p.chain.Learners()) }) {
+		return p, errDamagedRecipe
+	}
+	return p, nil
+}
+
+var errDamagedRecipe = errors.New("the recipe for preparing samples is damaged")
+
+// check allows for a recipe that comes from a damaged file.
+func (r *Recipe) check(form samples.Form) error {
+	damaged := len(r.Outputs) == 0 || r.RowsPerFrame < 0 || slices.ContainsFunc(r.Image.Size, func(n int) bool { return n < 1 || n > 4096 })
+	for _, v := range r.Outputs {
+		damaged = damaged || v.Features < 1 || form == samples.Subspace && v.Order < 1 ||
+			v.PCA != nil && (len(v.PCA.Mean) == 0 || len(v.PCA.Components) == 0 || len(v.PCA.Components)%len(v.PCA.Mean) != 0)
+	}
+	switch err := r.CheckForm(form); {
+	case err != nil:
+		return err
+	case form == samples.Graph:
+		return errors.New("a graph cannot take in new samples")
+	case damaged:
+		return errDamagedRecipe
+	}
+	return cmp.Or(r.Check(), r.keys().CheckSteps())
 }
 
 // newSample has a matrix, or nil, for each of the recipe's views.
@@ -191,53 +250,57 @@ type newSample struct {
 	views []*mat.Dense
 }
 
-func (r *Recipe) prepare(c converter, o origin, s rawSample, form Form) ([]*mat.Dense, error) {
+func (r *Recipe) prepare(p preparer, o files.Origin, s decode.Sample, form samples.Form) ([]*mat.Dense, error) {
 	views := make([]*mat.Dense, len(r.Outputs))
 	for v, want := range r.Outputs {
-		i := slices.IndexFunc(s.views, func(raw rawView) bool {
-			return canonical(raw.name) == canonical(want.Name) || len(r.Outputs) == 1 && len(s.views) == 1 && (raw.name == "" || want.Name == "")
+		i := slices.IndexFunc(s.Views, func(raw decode.View) bool {
+			return words.Canonical(raw.Name) == words.Canonical(want.Name) || len(r.Outputs) == 1 && len(s.Views) == 1 && (raw.Name == "" || want.Name == "")
 		})
 		if i < 0 {
 			continue
 		}
-		data := s.views[i].data
-		err := c.check(data)
-		if _, features := data.Dims(); features != want.Features {
-			err = fmt.Errorf("it has %s, but the model was trained on %d", count(features, "feature"), want.Features)
-		}
-		if err == nil {
-			if want.PCA != nil {
-				data = want.PCA.apply(data)
-			}
-			views[v], err = c.convert(data, form, want.Order)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s%s: %w", o.show(s.views[i].file), s.suffix, err)
+		var err error
+		if views[v], err = want.prepare(p, s.Views[i].Data, form); err != nil {
+			return nil, fmt.Errorf("%s%s: %w", o.Show(s.Views[i].File), s.Suffix, err)
 		}
 	}
 	return views, nil
 }
 
-func (r *Recipe) gather(samples []newSample) (names []string, set Set, err error) {
-	for _, s := range samples {
+func (v RecipeView) prepare(p preparer, data *mat.Dense, form samples.Form) (_ *mat.Dense, err error) {
+	if _, features := data.Dims(); features != v.Features {
+		return nil, fmt.Errorf("it has %s, but the model was trained on %d", words.Count(features, "feature"), v.Features)
+	}
+	if data, err = p.chain.Apply(data, v.lessons()); err != nil {
+		return nil, err
+	}
+	if err := p.Check(data); err != nil {
+		return nil, err
+	}
+	return p.Convert(data, form, v.Order)
+}
+
+func (r *Recipe) gather(read []newSample, form samples.Form) (names []string, set samples.Samples, err error) {
+	set.Form = form
+	for _, s := range read {
 		names = append(names, s.name)
 	}
 	var wanted []string
 	for v, want := range r.Outputs {
 		wanted = append(wanted, want.Name)
-		items := make([]*mat.Dense, len(samples))
-		for i, s := range samples {
+		items := make([]*mat.Dense, len(read))
+		for i, s := range read {
 			items[i] = s.views[v]
 		}
 		switch lacking := slices.Index(items, nil); {
 		case lacking < 0:
-			set.Views = append(set.Views, View{Name: want.Name, Items: items})
+			set.Views = append(set.Views, samples.View{Name: want.Name, Items: items})
 		case slices.ContainsFunc(items, func(m *mat.Dense) bool { return m != nil }):
-			return nil, Set{}, fmt.Errorf("%s has no view %s, which other samples have", names[lacking], want.Name)
+			return nil, samples.Samples{}, fmt.Errorf("%s has no view %s, which other samples have", names[lacking], want.Name)
 		}
 	}
 	if len(set.Views) == 0 {
-		return nil, Set{}, fmt.Errorf("%s has none of the views %s; name its files as %s, or give a pattern with {view}", names[0], list(wanted), strings.Join(r.Files, " or "))
+		return nil, samples.Samples{}, fmt.Errorf("%s has none of the views %s; name its files as %s, or give a pattern with {view}", names[0], words.List(wanted), strings.Join(r.Files, " or "))
 	}
 	return names, set, nil
 }

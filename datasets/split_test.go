@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"repro/datasets"
+	"repro/samples"
 )
 
 // population is one file of samples whose fields are given.
@@ -54,6 +55,8 @@ func TestProtocols(t *testing.T) {
 	}{
 		{"", 1, 40, 40, p.group, true},
 		{"train: 0.7, repeats: 3", 3, 56, 24, p.group, true},
+		{"train_per_class: 3, repeats: 2", 2, 24, 56, p.group, true},
+		{"type: listed, tests: [{subject: [1, 2]}, {subject: [3, 4]}]", 2, 64, 16, p.subject, true},
 		{"train: 0.61", 1, 56, 24, p.group, true},
 		{"train: 0.2, by: subject", 1, 16, 64, p.subject, true},
 		{"type: fixed, test: {Subject: [01, 2]}, repeats: 2", 2, 64, 16, p.subject, false},
@@ -133,7 +136,7 @@ func TestVerification(t *testing.T) {
 	}
 	d := p.open(t, "type: verification")
 	inner := must(d.Validation(must(d.Splits(1))(t)[0], 0.1, 1))(t)
-	prepared := must(d.Prepare(t.Context(), inner, datasets.FormVector))(t)
+	prepared := must(d.Prepare(t.Context(), inner, samples.Vector))(t)
 	if shares(p.label, inner) || prepared.Classes != 3 || !slices.Equal(tally(prepared.Train.Labels), []int{4, 4, 4}) {
 		t.Errorf("the validation %+v has the labels %v", inner, prepared.Train.Labels)
 	}
@@ -164,5 +167,12 @@ func TestImpossibleSplits(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", protocol, err, want)
 		}
+	}
+}
+
+func TestTrainPerClassNeedsEnoughOfEachClass(t *testing.T) {
+	for protocol, want := range map[string]string{"train_per_class: 4": "has only 4 recordings", "train_per_class: 2, by: subject": "must stay together"} {
+		_, err := evenly(3, 4).open(t, protocol).Splits(1)
+		wantError(t, err, want)
 	}
 }

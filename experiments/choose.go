@@ -30,7 +30,7 @@ func (e *Experiment) choose(modelPatterns, datasetPatterns []string) error {
 	columns := map[string]bool{}
 	for _, d := range e.Datasets {
 		for _, test := range d.Spec.Tests() {
-			columns[column(d.Label, test)] = true
+			columns[ColumnName(d.Label, test)] = true
 		}
 	}
 	e.Published.Quotes = slices.DeleteFunc(e.Published.Quotes, func(q Quote) bool {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gopkg.in/yaml.v3"
-
 	"repro/internal/strictyaml"
 )
 
@@ -21,7 +19,7 @@ type Claim struct {
 // errSwept marks a claim about a model that is several rows.
 var errSwept = errors.New("is swept")
 
-func (e *Experiment) resolveClaims(root *yaml.Node) error {
+func (e *Experiment) resolveClaims(root *strictyaml.Node) error {
 	var claims []Claim
 	for i, claim := range e.Claims {
 		err := e.resolveClaim(&claim)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"repro/datasets"
+	"repro/datasets/catalogue"
+	"repro/datasets/spec"
 	"repro/internal/metrics"
 	"repro/internal/strictyaml"
 )
@@ -15,60 +15,78 @@ import (
 // datasetKeys are the keys of a dataset entry beyond those of [datasets.Spec].
 type datasetKeys struct {
 	Sweep  sweep    `yaml:"sweep" doc:"Keys to vary, such as subspace.order: one column for each combination."`
+	Tune   sweep    `yaml:"tune" doc:"Keys that each trial chooses for itself, without test labels. Written like a sweep."`
 	Models []string `yaml:"models" doc:"The models that run on this dataset, by name. Default: all."`
 }
 
-func (e *Experiment) addDataset(name string, entry *yaml.Node) error {
+func (e *Experiment) addDataset(name string, entry *strictyaml.Node, assigned settings) error {
 	if err := strictyaml.CheckKeys(entry, slices.Concat(strictyaml.Keys(&datasets.Spec{}), strictyaml.Keys(&datasetKeys{}))); err != nil {
 		return err
 	}
 	var own datasetKeys
-	rest, err := decodeOwn(entry, &own)
+	written, err := decodeOwn(entry, &own)
 	if err != nil {
 		return err
 	}
-	points := own.Sweep.points()
-	if len(e.Datasets)+len(points) > maxCells {
+	swept, tune := own.Sweep.without(assigned), own.Tune.without(assigned)
+	if err := tune.checkApartFrom(swept.keys()); err != nil {
+		return err
+	}
+	for _, tuned := range tune.keys() {
+		if strictyaml.SameKey(tuned.Path[0], "protocol") {
+			return tuned.errorf("tune: the protocol cannot be tuned, since candidates are compared on the same split; sweep it")
+		}
+	}
+	e.datasetNames, e.settingsOf[name] = append(e.datasetNames, name), swept.size()*tune.size()
+	if e.datasetSettings += e.settingsOf[name]; e.datasetSettings > maxCells {
 		return errTooManyCells
 	}
-	e.datasetNames, e.columnsOf[name] = append(e.datasetNames, name), len(points)
-	for _, point := range points {
-		label := point.label(name)
-		if e.columnLabels[label] {
-			return fmt.Errorf("two columns would have the same name, %s", label)
+	for _, point := range swept.points() {
+		d := Dataset{Name: name, Label: point.label(name), Params: point.params(), only: strictyaml.Get(entry, "models")}
+		if e.columnLabels[d.Label] {
+			return fmt.Errorf("two columns would have the same name, %s", d.Label)
 		}
-		e.columnLabels[label] = true
-		node := point.apply(rest)
-		spec, err := decodeSpec(node)
-		if err != nil {
-			return err
+		e.columnLabels[d.Label] = true
+		for i, tuned := range tune.points() {
+			node, keys, err := changeDataset(written, slices.Concat(point, tuned).assign(assigned))
+			if err != nil {
+				return err
+			}
+			if err := strictyaml.Decode(strictyaml.Without(node, "use"), keys); err != nil {
+				return err
+			}
+			if i == 0 {
+				d.Spec, d.Metrics, d.Place = *keys, metrics.ForTask(keys.Task(), e.Metrics), Place{e.Source.File, "datasets." + name, node}
+				d.Optional = keys.Use != "" && strictyaml.Get(node, "path") == nil
+			}
+			if tune.size() > 1 {
+				d.Candidates = append(d.Candidates, DatasetCandidate{tuned.params(), *keys})
+			}
 		}
-		e.Datasets = append(e.Datasets, Dataset{
-			Name: name, Label: label, Params: point.params(), Spec: spec,
-			Metrics:  metrics.ForTask(spec.Task(), e.Metrics),
-			Optional: spec.Use != "" && strictyaml.Get(node, "path") == nil,
-			Place:    Place{e.Source.File, "datasets." + name, node},
-			only:     strictyaml.Get(entry, "models"),
-		})
+		e.Datasets = append(e.Datasets, d)
 	}
 	return nil
 }
 
-// decodeSpec lays an entry over the catalogue entry that it uses, if any.
-func decodeSpec(node *yaml.Node) (spec datasets.Spec, err error) {
-	if use := strictyaml.Get(node, "use"); !strictyaml.IsNull(use) {
-		if spec, err = datasets.Lookup(use.Value); err != nil {
-			return spec, strictyaml.Under("use", strictyaml.At(use, err))
-		}
-		if kind := strictyaml.Get(node, "protocol", "type"); kind != nil && !strings.EqualFold(kind.Value, spec.Protocol.Type) {
-			spec.Protocol = datasets.Protocol{}
+// changeDataset applies settings to an entry. It also returns what the entry is to be decoded over:
+// the catalogue entry that it uses, if any.
+func changeDataset(node *strictyaml.Node, changes settings) (*strictyaml.Node, *datasets.Spec, error) {
+	var keys datasets.Spec
+	var err error
+	if use := changes.valueOf(node, "use"); !strictyaml.IsNull(use) {
+		if keys, err = catalogue.Lookup(use.Value); err != nil {
+			return nil, nil, strictyaml.Under("use", strictyaml.At(use, err))
 		}
 	}
-	return spec, strictyaml.Decode(strictyaml.Without(node, "use"), &spec)
+	node, err = changes.apply(node, &keys)
+	if kind := strictyaml.Get(node, "protocol", "type"); kind != nil && !strings.EqualFold(kind.Value, keys.Protocol.Type) {
+		keys.Protocol = spec.Protocol{}
+	}
+	return node, &keys, err
 }
 
 // restrictRows applies each dataset's `models` key.
-func (e *Experiment) restrictRows(*yaml.Node) error {
+func (e *Experiment) restrictRows(*strictyaml.Node) error {
 	names := distinct(e.Rows, Row.model)
 	for _, d := range e.Datasets {
 		if strictyaml.IsNull(d.only) {

@@ -1,14 +1,21 @@
 // Package experiments reads experiment files and expands them into the rows and columns
 // of a table. It needs no data. docs/experiment-file.md describes the keys.
 //
+// [Find] gives a [Source], and [Source.Parse] takes it through these steps:
+//
+//  1. Read the YAML, and apply each --set (override.go).
+//  2. Make a [Dataset] of each point of each dataset's sweep (dataset.go, sweep.go).
+//  3. Make a [Row] of each point of each model's sweep, and of each ablation. Its options on a dataset
+//     are the model's own, with all that applies there laid over them (model.go, overlay.go).
+//  4. Match the published numbers and the claims to those rows and columns (published.go, claim.go).
+//  5. Keep what --model and --dataset choose (choose.go).
+//
 // Model types come from the registry of package models, so import repro/models/all
 // or register your own before parsing.
 package experiments
 
 import (
 	"time"
-
-	"gopkg.in/yaml.v3"
 
 	"repro/datasets"
 	"repro/internal/strictyaml"
@@ -24,10 +31,10 @@ type Experiment struct {
 
 	// These grow with Datasets and Rows, so that adding one does not look at all the others.
 	datasetNames            []string
-	columnsOf               map[string]int // by dataset name
+	settingsOf              map[string]int // by dataset name: its columns times its candidates
 	columnLabels, rowLabels map[string]bool
-	// cells counts a tuned cell once for each candidate.
-	cells int
+	// These count a tuned column or cell once for each candidate.
+	datasetSettings, cells int
 }
 
 // Settings holds the top-level keys other than datasets and models.
@@ -57,13 +64,21 @@ type Dataset struct {
 	Name, Label string
 	Params      []Param
 	Spec        datasets.Spec
+	// Candidates, if not empty, are what the dataset's `tune` chooses among. Spec is then the first of them.
+	Candidates []DatasetCandidate
 	// Metrics lists the experiment's metrics that apply to the protocol.
 	Metrics []string
 	// Optional marks a catalogue entry at its usual path: an experiment runs without it.
 	Optional bool
 	Place    Place
 
-	only *yaml.Node // the `models` key
+	only *strictyaml.Node // the `models` key
+}
+
+// DatasetCandidate is one setting of a dataset's tuned options.
+type DatasetCandidate struct {
+	Params []Param
+	Spec   datasets.Spec
 }
 
 // Row is one model, or an ablation of one, at one point of its sweep.
@@ -85,7 +100,7 @@ type Model struct {
 	Digest string
 	// Candidates, if not empty, are what `tune` chooses among in place of Options.
 	Candidates []Candidate
-	// Validation is the share of the training samples on which candidates are compared.
+	// Validation is the share of the training samples on which candidates, the model's or a dataset's, are compared.
 	Validation float64
 	Place      Place
 }
@@ -105,7 +120,7 @@ type Param struct {
 // Place is where a dataset or model stands in its file.
 type Place struct {
 	file, path string
-	node       *yaml.Node
+	node       *strictyaml.Node
 }
 
 // Blame adds the file, line and path to an error. It returns nil for nil.

@@ -5,27 +5,26 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
+	"repro/datasets"
 	"repro/internal/strictyaml"
 	"repro/models"
 )
 
 // rowKeys are the keys of a model entry that make rows.
 type rowKeys struct {
-	Sweep     sweep                 `yaml:"sweep" doc:"Options to vary: one row for each combination."`
-	Ablations map[string]*yaml.Node `yaml:"ablations" doc:"Named changes of options: one row each, compared with this model split by split."`
+	Sweep     sweep                       `yaml:"sweep" doc:"Options to vary: one row for each combination."`
+	Ablations map[string]*strictyaml.Node `yaml:"ablations" doc:"Named changes of options: one row each, compared with this model split by split."`
+	Tune      sweep                       `yaml:"tune" doc:"Options to choose within each trial, without test labels. Written like a sweep."`
 }
 
-// layerKeys are the keys that both a model and an ablation have.
-type layerKeys struct {
-	PerDataset map[string]*yaml.Node `yaml:"per_dataset" doc:"Options that differ on some datasets, by dataset name."`
+// perDatasetKey is the key that both a model and an ablation have.
+type perDatasetKey struct {
+	PerDataset map[string]*strictyaml.Node `yaml:"per_dataset" doc:"Options that differ on some datasets, by dataset name."`
 }
 
-// trialKeys are the keys that stand beside a type's own options in every layer.
+// trialKeys are the keys that stand beside a type's own options, and can be changed as they can.
 type trialKeys struct {
 	Type       string  `yaml:"type" doc:"The method. 'repro list' shows them all."`
-	Tune       sweep   `yaml:"tune" doc:"Options to choose within each trial, without test labels. Written like a sweep."`
 	Validation float64 `yaml:"validation" above:"0" max:"0.9" doc:"The share of the training samples that tune holds out."`
 }
 
@@ -33,75 +32,57 @@ func defaultTrialKeys() trialKeys { return trialKeys{Validation: 0.25} }
 
 var (
 	errTooManyCells = fmt.Errorf("the sweeps make more than the limit of %d cells, with a tuned cell counted once for each candidate", maxCells)
-	structureKeys   = slices.Concat(strictyaml.Keys(&trialKeys{}), strictyaml.Keys(&layerKeys{}), strictyaml.Keys(&rowKeys{}))
+	// structureKeys are the keys of a model entry that hold options, and are none themselves.
+	structureKeys = slices.Concat(strictyaml.Keys(&rowKeys{}), strictyaml.Keys(&perDatasetKey{}))
+	modelKeys     = slices.Concat(strictyaml.Keys(&trialKeys{}), structureKeys)
 )
 
-// layer is a model entry or an ablation: options for all datasets, and for some.
-type layer struct {
-	name       string
-	options    *yaml.Node
-	perDataset map[string]*yaml.Node
+// variant is a model entry or one of its ablations: changes for all datasets, and for some.
+type variant struct {
+	name string
+	overlay
+	perDataset map[string]overlay
 }
 
-func (e *Experiment) readLayer(name string, entry *yaml.Node) (layer, error) {
-	options, err := decodeOwn(entry, &layerKeys{})
-	l := layer{name, options, map[string]*yaml.Node{}}
-	if err != nil || isEmpty(strictyaml.Get(entry, "per_dataset")) {
-		return l, err
-	}
-	return l, eachEntry(entry, "per_dataset", func(written string, options *yaml.Node) error {
-		dataset, err := chooseName("dataset", written, e.datasetNames)
-		if err == nil && l.perDataset[dataset] != nil {
-			err = fmt.Errorf("%s is listed twice", dataset)
-		}
-		l.perDataset[dataset] = options
-		return err
-	})
+func (v variant) on(dataset string) overlay { return v.then(v.perDataset[dataset]) }
+
+// modelEntry is an entry of `models`.
+type modelEntry struct {
+	variant
+	// written holds the type and its options.
+	written  *strictyaml.Node
+	assigned settings
 }
 
-func isEmpty(node *yaml.Node) bool {
-	return node == nil || len(node.Content) == 0
-}
-
-// over lays the layer's options for a dataset over others.
-func (l layer) over(base *yaml.Node, dataset string) *yaml.Node {
-	for _, options := range []*yaml.Node{l.options, l.perDataset[dataset]} {
-		if options != nil {
-			base = strictyaml.Merge(withoutAxes(base, "tune", options), options)
-		}
-	}
-	return base
-}
-
-// addModel adds a model's rows. Later layers win: its options, per_dataset, the sweep, an ablation.
-func (e *Experiment) addModel(name string, entry *yaml.Node) error {
+func (e *Experiment) addModel(name string, node *strictyaml.Node, assigned settings) error {
 	var own rowKeys
-	rest, err := decodeOwn(entry, &own)
+	rest, err := decodeOwn(node, &own)
 	if err != nil {
 		return err
 	}
-	base, err := e.readLayer(name, rest)
+	perDataset, err := e.readPerDataset(node)
 	if err != nil {
 		return err
 	}
-	variants := []layer{{}}
+	entry := modelEntry{variant{name, overlay{tune: own.Tune}, perDataset}, strictyaml.Without(rest, "per_dataset"), assigned}
+	ablations := []variant{{}}
 	if len(own.Ablations) > 0 {
-		err := eachEntry(entry, "ablations", func(name string, entry *yaml.Node) error {
-			ablation, err := e.readLayer(name, entry)
-			variants = append(variants, ablation)
+		err := eachEntry(node, "ablations", func(name string, node *strictyaml.Node) error {
+			ablation, err := e.readAblation(name, node)
+			ablations = append(ablations, ablation)
 			return err
 		})
 		if err != nil {
 			return err
 		}
 	}
-	points := own.Sweep.points()
-	if (len(e.Rows)+len(points)*len(variants))*len(e.Datasets) > maxCells {
+	points := own.Sweep.without(assigned).points()
+	if (len(e.Rows)+len(points)*len(ablations))*len(e.Datasets) > maxCells {
 		return errTooManyCells
 	}
 	for _, point := range points {
-		for _, variant := range variants {
-			if err := e.addRow(base, point, variant); err != nil {
+		for _, ablation := range ablations {
+			if err := e.addRow(entry, point, ablation); err != nil {
 				return err
 			}
 		}
@@ -109,26 +90,31 @@ func (e *Experiment) addModel(name string, entry *yaml.Node) error {
 	return nil
 }
 
-func (e *Experiment) addRow(base layer, point point, ablation layer) error {
-	row := Row{Name: base.name, Params: point.params(), Models: map[string]*Model{}}
-	if ablation.name != "" {
-		row.Name, row.Base, row.Ablation = base.name+"/"+ablation.name, point.label(base.name), ablation.name
+func (e *Experiment) readAblation(name string, node *strictyaml.Node) (variant, error) {
+	options, err := readOverlay(strictyaml.Without(node, "per_dataset"))
+	if err != nil {
+		return variant{}, err
 	}
-	row.Label = point.label(row.Name)
+	perDataset, err := e.readPerDataset(node)
+	return variant{name, options, perDataset}, err
+}
+
+func (e *Experiment) addRow(entry modelEntry, swept settings, ablation variant) error {
+	row := Row{Name: entry.name, Params: swept.params(), Models: map[string]*Model{}}
+	if ablation.name != "" {
+		row.Name, row.Base, row.Ablation = entry.name+"/"+ablation.name, swept.label(entry.name), ablation.name
+	}
+	row.Label = swept.label(row.Name)
 	if e.rowLabels[row.Label] {
 		return fmt.Errorf("two rows would have the same name, %s", row.Label)
 	}
 	e.rowLabels[row.Label] = true
 	for _, dataset := range e.datasetNames {
-		node := ablation.over(point.apply(base.over(nil, dataset)), dataset)
-		model, err := e.resolveModel(node, point)
+		model, err := e.resolveModel(entry, dataset, swept, ablation.on(dataset))
 		if err != nil {
 			return err
 		}
-		if e.cells += max(1, len(model.Candidates)) * e.columnsOf[dataset]; e.cells > maxCells {
-			return errTooManyCells
-		}
-		model.Place = Place{e.Source.File, "models." + row.Name, node}
+		model.Place.file, model.Place.path = e.Source.File, "models."+row.Name
 		row.Models[dataset] = model
 	}
 	e.Rows = append(e.Rows, row)
@@ -143,63 +129,98 @@ func (r Row) model() string {
 	return strings.TrimSuffix(r.Name, "/"+r.Ablation)
 }
 
-func (e *Experiment) resolveModel(node *yaml.Node, swept point) (*Model, error) {
-	own := defaultTrialKeys()
-	options, err := decodeOwn(node, &own)
-	if err != nil {
+// resolveModel decodes one cell's model. Later changes win: per_dataset, the sweep, tune, --set, an ablation and its tune.
+func (e *Experiment) resolveModel(entry modelEntry, dataset string, swept settings, ablation overlay) (*Model, error) {
+	base := entry.on(dataset)
+	baseTune := ablation.remainingOf(base.tune.without(entry.assigned))
+	tune := slices.Concat(baseTune, ablation.tune)
+	if err := tune.checkApartFrom(swept); err != nil {
 		return nil, err
 	}
-	kind, err := lookupType(own.Type)
-	if err != nil {
-		return nil, strictyaml.Blame(node, err)
-	}
-	// Only for the hint, so that a misspelt `sweep` is recognised too.
-	if err := strictyaml.CheckKeys(node, slices.Concat(strictyaml.Keys(kind.New()), structureKeys)); err != nil {
-		return nil, err
-	}
-	for _, key := range structureKeys {
-		if misplaced := strictyaml.Get(options, key); misplaced != nil {
-			return nil, strictyaml.Errorf(misplaced, "%s belongs directly under the model", key)
+	for _, tuned := range tune.keys() {
+		if hasKey(modelKeys, tuned.Path[0]) {
+			return nil, tuned.errorf("tune: %s cannot be tuned, only the type's own options", tuned.Path[0])
 		}
 	}
-	model := &Model{Type: kind.Name}
-	var digests strings.Builder
-	for _, point := range own.Tune.points() {
-		if key := point.overlap(swept); key != nil {
-			return nil, strictyaml.Errorf(key, "%s is both swept and tuned; choose one", key.Value)
-		}
-		candidate := Candidate{point.params(), kind.New()}
-		if err := strictyaml.Decode(point.apply(options), candidate.Options); err != nil {
+	if e.cells += tune.size() * e.settingsOf[dataset]; e.cells > maxCells {
+		return nil, errTooManyCells
+	}
+	model, ofBase := &Model{}, len(baseTune.keys())
+	for i, tuned := range tune.points() {
+		changes := slices.Concat(base.options, swept, tuned[:ofBase]).assign(entry.assigned)
+		node, kind, err := changeModel(entry.written, slices.Concat(changes, ablation.options, tuned[ofBase:]))
+		if err != nil {
 			return nil, err
 		}
-		if sourced, ok := candidate.Options.(models.Sourced); ok {
+		options, own, err := decodeModel(node, kind)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			*model = Model{Type: kind.Name, Options: options, Validation: own.Validation, Place: Place{node: node}}
+		}
+		if sourced, ok := options.(models.Sourced); ok {
 			digest, err := sourced.Resolve(e.Source.Dir)
 			if err != nil {
 				return nil, strictyaml.Blame(node, err)
 			}
-			digests.WriteString(digest)
+			model.Digest += digest
 		}
-		model.Candidates = append(model.Candidates, candidate)
+		model.Candidates = append(model.Candidates, Candidate{tuned.params(), options})
 	}
-	model.Options, model.Digest, model.Validation = model.Candidates[0].Options, digests.String(), own.Validation
 	if len(model.Candidates) == 1 {
-		model.Candidates, model.Validation = nil, 0
+		model.Candidates = nil
 	}
 	return model, nil
 }
 
-func lookupType(written string) (models.Type, error) {
-	if kind, ok := models.Lookup(written); ok {
-		return kind, nil
+// changeModel applies settings to a model's options, and finds its type.
+func changeModel(node *strictyaml.Node, changes settings) (*strictyaml.Node, models.Type, error) {
+	written := changes.valueOf(node, "type")
+	if strictyaml.IsNull(written) {
+		return nil, models.Type{}, strictyaml.Errorf(node, "the key \"type\" is missing (valid: %s)", strings.Join(typeNames(), ", "))
 	}
-	names := distinct(models.Types(), func(t models.Type) string { return t.Name })
-	if written == "" {
-		return models.Type{}, fmt.Errorf("the key \"type\" is missing (valid: %s)", strings.Join(names, ", "))
+	kind, known := models.Lookup(written.Value)
+	if !known {
+		name, err := strictyaml.Choose("model type", written.Value, typeNames())
+		if err != nil {
+			return nil, kind, strictyaml.Errorf(written, "type: %w", err)
+		}
+		kind, _ = models.Lookup(name)
 	}
-	name, err := strictyaml.Choose("model type", written, names)
+	node, err := changes.apply(node, kind.New())
+	return node, kind, err
+}
+
+func typeNames() []string {
+	return distinct(models.Types(), func(t models.Type) string { return t.Name })
+}
+
+func decodeModel(node *strictyaml.Node, kind models.Type) (models.Model, trialKeys, error) {
+	options, own := kind.New(), defaultTrialKeys()
+	if err := checkModelKeys(node, strictyaml.Keys(options)); err != nil {
+		return nil, own, err
+	}
+	rest, err := decodeOwn(node, &own)
 	if err != nil {
-		return models.Type{}, fmt.Errorf("type: %w", err)
+		return nil, own, err
 	}
-	kind, _ := models.Lookup(name)
-	return kind, nil
+	return options, own, strictyaml.Decode(rest, options)
+}
+
+// checkModelKeys gives better hints than decoding would: it knows a misspelt `sweep`, and a key that is out of place.
+func checkModelKeys(node *strictyaml.Node, optionKeys []string) error {
+	for key := range strictyaml.Pairs(node) {
+		switch {
+		case hasKey(structureKeys, key.Value):
+			return strictyaml.Errorf(key, "%s belongs directly under the model", key.Value)
+		case !hasKey(optionKeys, key.Value) && !hasKey(modelKeys, key.Value) && hasKey(strictyaml.Keys(&datasets.Spec{}), key.Value):
+			return strictyaml.Errorf(key, "%s is a key of a dataset; set, sweep or tune it there", key.Value)
+		}
+	}
+	return strictyaml.CheckKeys(node, slices.Concat(optionKeys, modelKeys))
+}
+
+func hasKey(keys []string, written string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return strictyaml.SameKey(key, written) })
 }

@@ -6,68 +6,97 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"repro/internal/strictyaml"
+	"repro/models"
 )
 
-// override applies one --set assignment to the file's tree.
-func override(root *yaml.Node, assignment string) (*yaml.Node, error) {
+// overrides is a file's tree under the command line's --set assignments.
+// Most of them change the tree. Those of a model's or dataset's options wait until its other changes are known.
+//
+// The value of the nth assignment claims the line −n. Errors show no such line, and it tells which of two values came later.
+type overrides struct {
+	root    *strictyaml.Node
+	waiting map[entryName]settings
+}
+
+type entryName struct{ section, name string }
+
+func readOverrides(root *strictyaml.Node, assignments []string) (*overrides, error) {
+	o := &overrides{root, map[entryName]settings{}}
+	for i, assignment := range assignments {
+		if err := o.add(assignment, -1-i); err != nil {
+			return nil, fmt.Errorf("--set %s: %w", assignment, err)
+		}
+	}
+	return o, nil
+}
+
+// assignedAfter reports whether a value comes from a later --set than another. The file comes before them all.
+func assignedAfter(value, other *strictyaml.Node) bool {
+	return value.Line < min(0, other.Line)
+}
+
+// of returns the assignments to an entry's options, but for those that came before the entry itself was assigned.
+func (o *overrides) of(section, name string, entry *strictyaml.Node) settings {
+	return slices.DeleteFunc(slices.Clone(o.waiting[entryName{section, name}]), func(s setting) bool { return assignedAfter(entry, s.Value) })
+}
+
+// assign adds assignments to a list of settings, so that they beat all but later assignments.
+func (list settings) assign(assigned settings) settings {
+	for _, s := range assigned {
+		i := slices.IndexFunc(list, func(other setting) bool { return other.touches(s) && assignedAfter(other.Value, s.Value) })
+		if i < 0 {
+			i = len(list)
+		}
+		list = slices.Insert(slices.Clip(list), i, s)
+	}
+	return list
+}
+
+func (o *overrides) add(assignment string, line int) error {
 	dotted, text, ok := strings.Cut(assignment, "=")
 	if !ok || dotted == "" {
-		return nil, errors.New("expected KEY=VALUE, such as models.GrNet.rate=0.1")
+		return errors.New("expected KEY=VALUE, such as models.GrNet.rate=0.1")
 	}
 	value, err := parseValue(text)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	path := splitPath(root, dotted)
+	strictyaml.SetLines(value, line)
+	path := splitPath(o.root, dotted)
 	section, err := strictyaml.Choose("key", path[0], strictyaml.Keys(&document{}))
 	if err != nil {
-		return nil, fmt.Errorf("%w; a key starts at the top of the file, as in models.NAME.rate or datasets.NAME.subspace.order", err)
+		return fmt.Errorf("%w; a key starts at the top of the file, as in models.NAME.rate or datasets.NAME.subspace.order", err)
 	}
 	if len(path) < 3 || section != "models" && section != "datasets" {
-		return strictyaml.With(root, path, value), nil
+		o.root = strictyaml.With(o.root, path, value)
+		return nil
 	}
-	entries := strictyaml.Get(root, section)
-	names, err := namesToOverride(entries, section, path[1], path[2])
-	if err != nil {
-		return nil, err
-	}
+	s := setting{Change: strictyaml.Change{Path: path[2:], Value: value}}
+	structural := hasKey(structureKeys, path[2]) || section == "datasets" && hasKey(strictyaml.Keys(&datasetKeys{}), path[2])
+	names, err := o.entriesFor(section, path[1], s, structural)
 	for _, name := range names {
-		entry := withoutRivals(strictyaml.Get(entries, name), path[2:])
-		entries = strictyaml.With(entries, []string{name}, strictyaml.With(entry, path[2:], value))
+		if structural {
+			o.root = strictyaml.With(o.root, slices.Concat(path[:1], []string{name}, beyondLists(strictyaml.Get(o.root, section, name), s.Path)), value)
+		} else {
+			o.waiting[entryName{section, name}] = append(o.waiting[entryName{section, name}], s)
+		}
 	}
-	return strictyaml.With(root, path[:1], entries), nil
+	return err
 }
 
-// parseValue reads YAML whose nodes claim no line of the file. Text that is not YAML,
-// such as a path pattern, stands for itself.
-func parseValue(text string) (*yaml.Node, error) {
-	if text == "" || text == "null" {
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, nil
-	}
-	looksStructured := strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") && strings.Contains(text, ":")
-	if !looksStructured && !strings.ContainsAny(text[:1], `"'`) {
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: text}, nil
+// parseValue reads a value as YAML. Text that is not YAML, such as a path pattern, stands for itself.
+func parseValue(text string) (*strictyaml.Node, error) {
+	looksStructured := strings.HasPrefix(text, "[") || text == "{}" || strings.HasPrefix(text, "{") && strings.Contains(text, ":")
+	if !looksStructured && strings.IndexAny(text, `"'`) != 0 {
+		return strictyaml.Scalar(text, 0), nil
 	}
 	value, err := strictyaml.Parse("", []byte(text))
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	forgetLines(value)
-	return value, nil
-}
-
-func forgetLines(node *yaml.Node) {
-	node.Line = 0
-	for _, child := range node.Content {
-		forgetLines(child)
-	}
+	return value, errors.Unwrap(err)
 }
 
 // splitPath parts a key at its dots, except those within a name that the file has.
-func splitPath(node *yaml.Node, dotted string) []string {
+func splitPath(node *strictyaml.Node, dotted string) []string {
 	var path []string
 	for parts := strings.Split(dotted, "."); len(parts) > 0; {
 		n := len(parts)
@@ -80,102 +109,56 @@ func splitPath(node *yaml.Node, dotted string) []string {
 	return path
 }
 
-// namesToOverride returns the entries that a name stands for. For models, * means those that have the option.
-func namesToOverride(entries *yaml.Node, section, written, key string) ([]string, error) {
-	var names, able []string
-	for name, entry := range strictyaml.Pairs(entries) {
-		names = append(names, name.Value)
-		if section == "datasets" || hasOption(entry, key) {
-			able = append(able, name.Value)
+// beyondLists joins the end of a path into one dotted key, from where it enters a list. If an ablation gives layers,
+// then --set of its layers.dropout.rate adds that key beside the list, and does not replace the list.
+func beyondLists(node *strictyaml.Node, path []string) []string {
+	for i, key := range path {
+		if node = strictyaml.Get(node, key); strictyaml.IsList(node) {
+			return append(path[:i:i], strings.Join(path[i:], "."))
+		}
+	}
+	return path
+}
+
+// entriesFor returns the entries that a name stands for. * means those that have the option.
+func (o *overrides) entriesFor(section, written string, s setting, structural bool) ([]string, error) {
+	what := strings.TrimSuffix(section, "s")
+	var names []string
+	for name, entry := range strictyaml.Pairs(strictyaml.Get(o.root, section)) {
+		if written != "*" || structural || hasOption(section, entry, o.of(section, name.Value, entry), s) {
+			names = append(names, name.Value)
 		}
 	}
 	if written != "*" {
-		name, err := chooseName(strings.TrimSuffix(section, "s"), written, names)
-		return []string{name}, err
+		name, err := chooseName(what, written, names)
+		if err != nil {
+			return nil, err
+		}
+		return []string{name}, nil
 	}
-	if len(able) == 0 {
-		return nil, fmt.Errorf("no model has the option %q", key)
+	if len(names) == 0 {
+		return nil, fmt.Errorf("no %s has the option %q", what, s.key())
 	}
-	return able, nil
+	return names, nil
 }
 
-func hasOption(entry *yaml.Node, key string) bool {
-	written := strictyaml.Get(entry, "type")
-	if written == nil {
-		return true
+// hasOption reports whether an entry can take a setting. A faulty entry can, so that its own fault is reported later.
+func hasOption(section string, entry *strictyaml.Node, earlier settings, s setting) bool {
+	var defaults any
+	var err error
+	if section == "datasets" {
+		entry, defaults, err = changeDataset(entry, earlier)
+	} else {
+		var kind models.Type
+		if entry, kind, err = changeModel(entry, earlier); err == nil {
+			if defaults = kind.New(); !hasKey(slices.Concat(strictyaml.Keys(defaults), modelKeys), s.Path[0]) {
+				return false
+			}
+		}
 	}
-	kind, err := lookupType(written.Value)
 	if err != nil {
 		return true
 	}
-	_, err = strictyaml.Choose("key", key, slices.Concat(strictyaml.Keys(kind.New()), structureKeys))
+	_, err = s.Apply(entry, defaults)
 	return err == nil
-}
-
-// withoutRivals removes a key from the parts of an entry that would silently beat the command line.
-func withoutRivals(entry *yaml.Node, path []string) *yaml.Node {
-	later := strictyaml.With(nil, path, &yaml.Node{Kind: yaml.ScalarNode})
-	entry = withoutAxes(withoutAxes(entry, "sweep", later), "tune", later)
-	for dataset, options := range strictyaml.Pairs(strictyaml.Get(entry, "per_dataset")) {
-		options = withoutKey(withoutAxes(options, "tune", later), path[:len(path)-1], path[len(path)-1])
-		entry = strictyaml.With(entry, []string{"per_dataset", dataset.Value}, options)
-	}
-	return entry
-}
-
-func withoutKey(root *yaml.Node, parent []string, key string) *yaml.Node {
-	mapping := strictyaml.Get(root, parent...)
-	if strictyaml.Get(mapping, key) == nil {
-		return root
-	}
-	return strictyaml.With(root, parent, strictyaml.Without(mapping, key))
-}
-
-// withoutAxes takes the options that a later layer sets out of an entry's sweep or tune, which would undo it.
-func withoutAxes(entry *yaml.Node, key string, later *yaml.Node) *yaml.Node {
-	axes := strictyaml.Get(entry, key)
-	if axes == nil {
-		return entry
-	}
-	return strictyaml.With(entry, []string{key}, remainingAxes(axes, nil, later))
-}
-
-// remainingAxes returns the axes, or tied groups of them, under a path that later does not set.
-func remainingAxes(axes *yaml.Node, path []string, later *yaml.Node) *yaml.Node {
-	rest := *axes
-	rest.Content = nil
-	keep := func(group *yaml.Node, path []string, key ...*yaml.Node) {
-		// A group that was empty already stays, to be reported.
-		if left := remainingAxes(group, path, later); !isEmpty(left) || isEmpty(group) {
-			rest.Content = append(append(rest.Content, key...), left)
-		}
-	}
-	if axes.Kind == yaml.SequenceNode {
-		for _, group := range axes.Content {
-			keep(group, path)
-		}
-	}
-	for key, value := range strictyaml.Pairs(axes) {
-		option := slices.Concat(path, strings.Split(key.Value, "."))
-		switch {
-		case isTied(key):
-			keep(value, path, key)
-		case nestsAxes(value):
-			keep(value, option, key)
-		case !sets(later, option):
-			rest.Content = append(rest.Content, key, value)
-		}
-	}
-	return &rest
-}
-
-// sets reports whether a layer gives a value to an option, to a part of it, or to all that holds it.
-func sets(layer *yaml.Node, option []string) bool {
-	for _, key := range option {
-		if layer == nil || layer.Kind != yaml.MappingNode {
-			break
-		}
-		layer = strictyaml.Get(layer, key)
-	}
-	return layer != nil
 }

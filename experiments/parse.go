@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"repro/internal/metrics"
 	"repro/internal/strictyaml"
 )
@@ -19,8 +17,8 @@ const maxCells = 100_000
 // document is the top level of a file.
 type document struct {
 	Settings `yaml:",inline"`
-	Datasets *yaml.Node `yaml:"datasets" doc:"The table's columns, by name."`
-	Models   *yaml.Node `yaml:"models" doc:"The table's rows, by name."`
+	Datasets *strictyaml.Node `yaml:"datasets" doc:"The table's columns, by name."`
+	Models   *strictyaml.Node `yaml:"models" doc:"The table's rows, by name."`
 }
 
 // Parse validates the experiment and expands it. Errors give the file and line.
@@ -34,10 +32,13 @@ func (s Source) parse() (*Experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, assignment := range s.Set {
-		if root, err = override(root, assignment); err != nil {
-			return nil, fmt.Errorf("--set %s: %w", assignment, err)
-		}
+	set, err := readOverrides(root, s.Set)
+	if err != nil {
+		return nil, err
+	}
+	root = set.root
+	addAll := func(section string, add func(string, *strictyaml.Node, settings) error) error {
+		return eachEntry(root, section, func(name string, entry *strictyaml.Node) error { return add(name, entry, set.of(section, name, entry)) })
 	}
 	var doc document
 	if err := strictyaml.Decode(root, &doc); err != nil {
@@ -45,22 +46,23 @@ func (s Source) parse() (*Experiment, error) {
 	}
 	e := &Experiment{
 		Settings: doc.Settings, Source: s,
-		columnsOf: map[string]int{}, columnLabels: map[string]bool{}, rowLabels: map[string]bool{},
+		settingsOf: map[string]int{}, columnLabels: map[string]bool{}, rowLabels: map[string]bool{},
 	}
 	e.Name = cmp.Or(e.Name, s.DefaultName())
 	if err := e.normaliseMetrics(); err != nil {
 		return nil, strictyaml.Blame(root, err)
 	}
-	if err := eachEntry(root, "datasets", e.addDataset); err != nil {
+	if err := addAll("datasets", e.addDataset); err != nil {
 		return nil, err
 	}
 	if err := e.checkMetricsApply(); err != nil {
 		return nil, strictyaml.Blame(root, err)
 	}
-	if err := eachEntry(root, "models", e.addModel); err != nil {
+	if err := addAll("models", e.addModel); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(root *yaml.Node) error{e.restrictRows, e.resolveQuotes, e.resolveClaims} {
+	// The quotes come before the keys that may name a quoted row.
+	for _, step := range []func(root *strictyaml.Node) error{e.restrictRows, e.resolveQuotes, e.resolveUnknownSettings, e.resolveLaTeX, e.resolveClaims} {
 		if err := step(root); err != nil {
 			return nil, err
 		}
@@ -69,17 +71,17 @@ func (s Source) parse() (*Experiment, error) {
 }
 
 // eachEntry visits the named entries under a key, of which there must be at least one.
-func eachEntry(parent *yaml.Node, key string, visit func(name string, entry *yaml.Node) error) error {
+func eachEntry(parent *strictyaml.Node, key string, visit func(name string, entry *strictyaml.Node) error) error {
 	section := strictyaml.Get(parent, key)
 	if section == nil {
 		return strictyaml.Errorf(parent, "the key %q is missing", key)
 	}
-	if section.Kind != yaml.MappingNode || len(section.Content) == 0 {
+	if !strictyaml.IsMapping(section) || isEmpty(section) {
 		return strictyaml.Under(key, strictyaml.Errorf(section, "expected entries of the form NAME: {key: value}"))
 	}
 	for name, entry := range strictyaml.Pairs(section) {
 		err := errors.New("expected a name, and under it keys and values")
-		if entry.Kind == yaml.MappingNode && strings.TrimSpace(name.Value) != "" {
+		if strictyaml.IsMapping(entry) && strings.TrimSpace(name.Value) != "" {
 			err = visit(name.Value, entry)
 		}
 		if err != nil {
@@ -129,9 +131,9 @@ func (e *Experiment) checkMetricsApply() error {
 }
 
 // decodeOwn decodes the keys of an entry that the target has, and returns the entry without them.
-func decodeOwn(entry *yaml.Node, target any) (rest *yaml.Node, err error) {
+func decodeOwn(entry *strictyaml.Node, target any) (rest *strictyaml.Node, err error) {
 	keys := strictyaml.Keys(target)
-	own := &yaml.Node{Kind: yaml.MappingNode, Line: entry.Line}
+	own := strictyaml.Mapping(entry.Line)
 	for _, key := range keys {
 		if value := strictyaml.Get(entry, key); value != nil {
 			own = strictyaml.With(own, []string{key}, value)

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"repro/experiments"
+	"repro/internal/strictyaml"
 	"repro/models/grnet"
 
 	_ "repro/models/all"
@@ -73,7 +74,7 @@ models: {N: {type: nearest-subspace}}`)})
 	equal(t, got, []string{"a[subspace.order=2]2 true", "a[subspace.order=3]3 true"})
 }
 
-const layered = `  Net.v2:
+const overlaid = `  Net.v2:
     type: grnet
     epochs: 1
     batch: 1
@@ -94,8 +95,8 @@ func epochsAndBatches(e *experiments.Experiment) (got []string) {
 	return got
 }
 
-func TestLaterLayersWin(t *testing.T) {
-	e := parse(t, withModels(layered))
+func TestLaterOverlaysWin(t *testing.T) {
+	e := parse(t, withModels(overlaid))
 	equal(t, epochsAndBatches(e), []string{
 		"Net.v2[batch=3] 1/3 2/3", "Net.v2/big[batch=3] 9/9 2/9", "Net.v2[batch=4] 1/4 2/4", "Net.v2/big[batch=4] 9/9 2/9",
 	})
@@ -103,7 +104,7 @@ func TestLaterLayersWin(t *testing.T) {
 }
 
 func TestSetBeatsPerDatasetAndSweep(t *testing.T) {
-	source := withModels(layered)
+	source := withModels(overlaid)
 	source.Set = []string{"models.*.epochs=5", "models.Net.v2.batch=6", "datasets.*.protocol.repeats=7", "seed=8", "models.New={type: g-lrr}"}
 	e := parse(t, source)
 	equal(t, epochsAndBatches(e), []string{"Net.v2 5/6 5/6", "Net.v2/big 9/9 5/9"})
@@ -117,7 +118,7 @@ func TestChoosingRows(t *testing.T) {
 		"Net.v2/big[batch=4]": {"Net.v2[batch=4]", "Net.v2/big[batch=4]"},
 		"*=3]":                {"Net.v2[batch=3]", "Net.v2/big[batch=3]"},
 	} {
-		source := withModels(layered)
+		source := withModels(overlaid)
 		source.Models = []string{pattern}
 		equal(t, labels(parse(t, source)), want)
 	}
@@ -129,7 +130,7 @@ func TestAnAblationStopsTuningWhatItSets(t *testing.T) {
 	equal(t, fmt.Sprint(len(base), slow, slow[1].Options.(*grnet.Model).Rate), "4 [batch=3 batch=4] 0.5")
 }
 
-func TestLaterLayersEndTuningHoweverItIsWritten(t *testing.T) {
+func TestLaterOverlaysEndTuningHoweverItIsWritten(t *testing.T) {
 	for _, tune := range []string{
 		"{params.k: [1, 2]}", "{params: {k: {from: 1, to: 2}}}", "{tied: {params.k: [1, 2]}}", "{tied: [{params: {k: [1, 2]}}]}",
 	} {
@@ -148,6 +149,50 @@ func TestLaterLayersEndTuningHoweverItIsWritten(t *testing.T) {
 		equal(t, candidates("models.N.params.k=3"), []int{0, 0, 0})
 		equal(t, candidates("models.N.params={k: 3}"), []int{0, 0, 0})
 	}
+}
+
+func TestDottedKeysWorkInEveryOverlay(t *testing.T) {
+	source := withModels(`  N:
+    type: command
+    run: [go]
+    params: {bn: true, depth: 1}
+    tune: {params.bn: [true, false]}
+    per_dataset: {b: {params.depth: 2, params: {}}}
+    ablations: {plain: {params.bn: false, per_dataset: {a: {params.depth: 3, tune.params.k: [1, 2]}}}, fixed: {tune: null}}`)
+	var got []string
+	for _, row := range parse(t, source).Rows {
+		for _, dataset := range []string{"a", "b"} {
+			model := row.Models[dataset]
+			got = append(got, fmt.Sprint(option(model.Options, "params"), model.Candidates))
+		}
+	}
+	equal(t, got, []string{
+		"map[bn:true depth:1] [params.bn=true params.bn=false]", "map[bn:true depth:2] [params.bn=true params.bn=false]",
+		"map[bn:false depth:3 k:1] [params.k=1 params.k=2]", "map[bn:false depth:2] []",
+		"map[bn:true depth:1] []", "map[bn:true depth:2] []",
+	})
+}
+
+// option returns the plain form of one option.
+func option(options any, key string) any { return strictyaml.Plain(options).(map[string]any)[key] }
+
+func TestALaterSetBeatsAnEarlierOne(t *testing.T) {
+	for sets, want := range map[string]string{
+		"batch=5 sweep={batch:\t[6,7]}":    "Net.v2[batch=6] 1/6 2/6",
+		"sweep={batch:\t[6,7]} batch=5":    "Net.v2 1/5 2/5",
+		"epochs=5 per_dataset.a.epochs=6":  "Net.v2[batch=3] 6/3 5/3",
+		"per_dataset.a.epochs=6 epochs=5":  "Net.v2[batch=3] 5/3 5/3",
+		"per_dataset.a.batch=6 sweep=null": "Net.v2 1/6 2/2",
+	} {
+		source := withModels(overlaid)
+		for set := range strings.SplitSeq(sets, " ") {
+			source.Set = append(source.Set, "models.Net.v2."+set)
+		}
+		equal(t, epochsAndBatches(parse(t, source))[0], want)
+	}
+	source := withModels(overlaid)
+	source.Set = []string{"models.Net.v2.epochs=5", "models.Net.v2={type: grnet, epochs: 6, batch: 6}"}
+	equal(t, epochsAndBatches(parse(t, source)), []string{"Net.v2 6/6 6/6"})
 }
 
 func TestPublishedScoresAsPeopleTypeThem(t *testing.T) {
@@ -181,7 +226,7 @@ func TestErrorsGiveFileLineAndCure(t *testing.T) {
 		"  N: {type: gr-net}":                                     `e.yaml:5: models.N: type: unknown model type "gr-net"; did you mean "grnet"?`,
 		"  N: grnet":                                              `e.yaml:5: models.N: expected a name, and under it keys and values`,
 		"  N: {type: grnet}\nmetrics: [acuracy]":                  `e.yaml:6: metrics: unknown metric "acuracy"; did you mean "accuracy"?`,
-		"  N: {type: grnet}\nmetrics: [nmi]":                      `e.yaml:6: metrics: none applies to a, a classification task; add accuracy`,
+		"  N: {type: grnet}\nmetrics: [nmi]":                      `e.yaml:6: metrics: none applies to a, a classification task; add accuracy or balanced-accuracy or macro-f1`,
 		"  N: {type: grnet}\ntimeout: 5":                          `e.yaml:6: timeout: expected a time such as 90s, 15m or 1h30m, but found "5"`,
 		"  N: {type: grnet}\nclaims:\n- order: [N, M]":            `e.yaml:7: claims: order: unknown row "M"; did you mean "N"?`,
 		"  N: {type: grnet}\npublished: {nmi: {N: {a: 3}}}":       `e.yaml:6: published.nmi.N: unknown nmi column "a"; did you mean "b"?`,
@@ -224,7 +269,7 @@ func BenchmarkParse(b *testing.B) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(twoDatasets+"models:\n"+layered, "models.*.rate=[1]")
+	f.Add(twoDatasets+"models:\n"+overlaid, "models.*.rate=[1]")
 	f.Add(string(experiments.Starter), "datasets.actions.keep={views: [a]}")
 	f.Add(twoDatasets+"models: {N: {type: pg-lrr, tune: {alpha: {from: 1, to: 3}}}}\npublished: {nmi: {N: {b: 3 ± 1}}}\nclaims: {order: [N, N]}", "seed=1")
 	f.Fuzz(func(t *testing.T, text, set string) {

@@ -33,6 +33,8 @@ func TestShippedExperimentsAreNamedAfterTheirFiles(t *testing.T) {
 func TestPublishedTablesAreTranscribedWhole(t *testing.T) {
 	for name, want := range map[string]string{
 		"grnet/table1":    "40 22.1516 0.2167",
+		"mvgl/gbs":        "6 5.4171 0.0000",
+		"networks/fpha":   "8 6.8311 0.0460",
 		"pg-mflrr/tables": "84 36.8667 0.0000",
 	} {
 		var means, deviations float64
@@ -66,7 +68,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 	}
 	schema := compiler.MustCompile("schema.json")
 	sources := []experiments.Source{
-		{Text: experiments.Starter}, withModels(layered),
+		{Text: experiments.Starter}, withModels(overlaid),
 		withModels("  N: {type: grnet, epocs: 5}"), withModels("  N: {type: grnet, epochs: 1.5}"), withModels("  N: {type: grnet, rate: 0}"),
 		withModels("  N: {type: pg-lrr, rank: 3}"), withModels("  N: {type: none}"), withModels("  N: {type: grnet}\nmetrics: [speed]"),
 	}

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 	"repro/internal/strictyaml"
 )
 
-//go:embed demo.yaml grnet pg-mflrr
+//go:embed demo.yaml grnet mvgl networks pg-mflrr
 var shipped embed.FS
 
 // Starter is a commented experiment file that runs as it is.
@@ -89,14 +90,19 @@ func Shipped() []string {
 
 // Name returns the name that the experiment's runs are stored under, without validating the rest.
 func (s Source) Name() (string, error) {
+	name, err := s.peek("name")
+	return cmp.Or(name, s.DefaultName()), err
+}
+
+// Title returns the experiment's title, if it has one, without validating the rest.
+func (s Source) Title() (string, error) { return s.peek("title") }
+
+func (s Source) peek(key string) (string, error) {
 	root, err := strictyaml.Parse(s.File, s.Text)
-	if err != nil {
-		return "", err
+	if value := strictyaml.Get(root, key); !strictyaml.IsNull(value) {
+		return value.Value, nil
 	}
-	if name := strictyaml.Get(root, "name"); !strictyaml.IsNull(name) && name.Value != "" {
-		return name.Value, nil
-	}
-	return s.DefaultName(), nil
+	return "", err
 }
 
 // DefaultName returns the name of an experiment whose file gives none.

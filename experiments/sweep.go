@@ -3,12 +3,11 @@ package experiments
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"gopkg.in/yaml.v3"
 
 	"repro/internal/strictyaml"
 )
@@ -17,32 +16,24 @@ import (
 type sweep []axis
 
 // axis lists alternatives. Each sets one key, or several tied ones.
-type axis []point
-
-// point sets some keys.
-type point []setting
-
-// setting gives a value to a dotted key.
-type setting struct {
-	key, value *yaml.Node
-}
+type axis []settings
 
 // UnmarshalYAML reads keys with a list or range each, and `tied` groups of those.
-func (s *sweep) UnmarshalYAML(node *yaml.Node) error {
+func (s *sweep) UnmarshalYAML(node *strictyaml.Node) error {
 	axes, err := new(axisReader).readAxes(node, "")
 	if err != nil {
 		return err
 	}
-	size := 1
-	var earlier point
-	for _, a := range axes {
-		if size *= len(a); size > maxCells {
-			return errTooManyCells
+	if sweep(axes).size() > maxCells {
+		return errTooManyCells
+	}
+	seen := map[string]bool{}
+	for _, swept := range sweep(axes).keys() {
+		key := strictyaml.Fold(swept.key())
+		if seen[key] {
+			return swept.errorf("%s is swept twice", swept.key())
 		}
-		if key := a[0].overlap(earlier); key != nil {
-			return strictyaml.Errorf(key, "%s is swept twice", key.Value)
-		}
-		earlier = append(earlier, a[0]...)
+		seen[key] = true
 	}
 	*s = axes
 	return nil
@@ -59,8 +50,8 @@ const maxSweepValues = 5 * maxCells
 // axisReader counts the values that it has read.
 type axisReader struct{ values int }
 
-func (r *axisReader) readAxes(mapping *yaml.Node, prefix string) ([]axis, error) {
-	if mapping.Kind != yaml.MappingNode {
+func (r *axisReader) readAxes(mapping *strictyaml.Node, prefix string) ([]axis, error) {
+	if !strictyaml.IsMapping(mapping) {
 		return nil, strictyaml.Errorf(mapping, "expected keys with a list of values each, such as {rate: [0.01, 0.1]}")
 	}
 	var axes []axis
@@ -74,7 +65,7 @@ func (r *axisReader) readAxes(mapping *yaml.Node, prefix string) ([]axis, error)
 	return axes, nil
 }
 
-func (r *axisReader) readAxesOf(key, value *yaml.Node, prefix string) ([]axis, error) {
+func (r *axisReader) readAxesOf(key, value *strictyaml.Node, prefix string) ([]axis, error) {
 	if isTied(key) {
 		return r.readTied(value, prefix)
 	}
@@ -82,7 +73,7 @@ func (r *axisReader) readAxesOf(key, value *yaml.Node, prefix string) ([]axis, e
 		return r.readAxes(value, prefix+key.Value+".")
 	}
 	values := strictyaml.Items(value)
-	if value.Kind == yaml.MappingNode {
+	if strictyaml.IsMapping(value) {
 		var numbers numberRange
 		if err := strictyaml.Decode(value, &numbers); err != nil {
 			return nil, err
@@ -96,22 +87,22 @@ func (r *axisReader) readAxesOf(key, value *yaml.Node, prefix string) ([]axis, e
 		return nil, errTooManyCells
 	}
 	a := make(axis, len(values))
-	dotted := &yaml.Node{Kind: yaml.ScalarNode, Value: prefix + key.Value, Line: key.Line}
+	path := strings.Split(prefix+key.Value, ".")
 	for i, value := range values {
-		a[i] = point{{dotted, value}}
+		a[i] = settings{{Change: strictyaml.Change{Path: path, Value: value}, line: key.Line}}
 	}
 	return []axis{a}, nil
 }
 
-func isTied(key *yaml.Node) bool { return strings.EqualFold(key.Value, "tied") }
+func isTied(key *strictyaml.Node) bool { return strings.EqualFold(key.Value, "tied") }
 
 // nestsAxes tells keys within a key, as in subspace: {order: [2, 4]}, from a list or a range.
-func nestsAxes(value *yaml.Node) bool {
-	return value.Kind == yaml.MappingNode && !isEmpty(value) && strictyaml.Get(value, "from") == nil && strictyaml.Get(value, "to") == nil
+func nestsAxes(value *strictyaml.Node) bool {
+	return strictyaml.IsMapping(value) && !isEmpty(value) && strictyaml.Get(value, "from") == nil && strictyaml.Get(value, "to") == nil
 }
 
 // readTied makes one axis of each group of keys that move together.
-func (r *axisReader) readTied(groups *yaml.Node, prefix string) ([]axis, error) {
+func (r *axisReader) readTied(groups *strictyaml.Node, prefix string) ([]axis, error) {
 	var axes []axis
 	for _, group := range strictyaml.Items(groups) {
 		parts, err := r.readAxes(group, prefix)
@@ -124,8 +115,7 @@ func (r *axisReader) readTied(groups *yaml.Node, prefix string) ([]axis, error) 
 		tied := parts[0]
 		for _, part := range parts[1:] {
 			if len(part) != len(tied) {
-				key := part[0][0].key
-				return nil, strictyaml.Errorf(key, "tied lists need the same length, but %s has %d values and %s has %d", tied[0][0].key.Value, len(tied), key.Value, len(part))
+				return nil, part[0][0].errorf("tied lists need the same length, but %s has %d values and %s has %d", tied[0][0].key(), len(tied), part[0][0].key(), len(part))
 			}
 			for i := range tied {
 				tied[i] = append(tied[i], part[i]...)
@@ -136,14 +126,23 @@ func (r *axisReader) readTied(groups *yaml.Node, prefix string) ([]axis, error) 
 	return axes, nil
 }
 
-// points lists the combinations, with the last axis moving fastest.
-func (s sweep) points() []point {
-	points := []point{nil}
+// size returns the number of points, or any number above maxCells if there are more than that.
+func (s sweep) size() int {
+	size := 1
 	for _, a := range s {
-		var grown []point
-		for _, p := range points {
+		size = min(size*len(a), maxCells+1)
+	}
+	return size
+}
+
+// points lists the combinations, with the last axis moving fastest.
+func (s sweep) points() []settings {
+	points := []settings{nil}
+	for _, a := range s {
+		var grown []settings
+		for _, point := range points {
 			for _, choice := range a {
-				grown = append(grown, slices.Concat(p, choice))
+				grown = append(grown, slices.Concat(point, choice))
 			}
 		}
 		points = grown
@@ -151,37 +150,63 @@ func (s sweep) points() []point {
 	return points
 }
 
-func (p point) apply(node *yaml.Node) *yaml.Node {
-	for _, s := range p {
-		node = strictyaml.With(node, strings.Split(s.key.Value, "."), s.value)
+// keys returns the first point, which has one setting for each option that is varied.
+func (s sweep) keys() settings {
+	var first settings
+	for _, a := range s {
+		first = append(first, a[0]...)
 	}
-	return node
+	return first
 }
 
-// overlap returns a key that both points set, or nil.
-func (p point) overlap(other point) *yaml.Node {
-	for _, s := range p {
-		if slices.ContainsFunc(other, func(o setting) bool { return strings.EqualFold(o.key.Value, s.key.Value) }) {
-			return s.key
+// without ends the varying of the options that later settings fix.
+func (s sweep) without(later settings) sweep {
+	if len(later) == 0 {
+		return s
+	}
+	fixed := func(varied setting) bool {
+		return slices.ContainsFunc(later, func(l setting) bool {
+			// A --set yields to an axis that a later one gave.
+			return l.touches(varied) && (l.Value.Line >= 0 || !assignedAfter(varied.Value, l.Value))
+		})
+	}
+	var rest sweep
+	for _, a := range s {
+		var left axis
+		for _, choice := range a {
+			left = append(left, slices.DeleteFunc(slices.Clone(choice), fixed))
+		}
+		if len(left[0]) > 0 {
+			rest = append(rest, left)
+		}
+	}
+	return rest
+}
+
+// checkApartFrom refuses to tune an option that a sweep sets.
+func (s sweep) checkApartFrom(swept settings) error {
+	for _, tuned := range s.keys() {
+		if slices.ContainsFunc(swept, func(other setting) bool { return strictyaml.SameKey(other.key(), tuned.key()) }) {
+			return tuned.errorf("%s is both swept and tuned; choose one", tuned.key())
 		}
 	}
 	return nil
 }
 
-func (p point) params() []Param {
+func (list settings) params() []Param {
 	var params []Param
-	for _, s := range p {
-		params = append(params, Param{s.key.Value, strictyaml.Value(s.value)})
+	for _, s := range list {
+		params = append(params, Param{s.key(), strictyaml.Value(s.Value)})
 	}
 	return params
 }
 
 // label returns the name with the settings, as in GrNet[filters=16, dims=[80,30]].
-func (p point) label(name string) string {
-	if len(p) == 0 {
+func (list settings) label(name string) string {
+	if len(list) == 0 {
 		return name
 	}
-	return name + "[" + describeParams(p.params()) + "]"
+	return name + "[" + describeParams(list.params()) + "]"
 }
 
 func describeParams(params []Param) string {
@@ -206,7 +231,11 @@ func formatValue(value any) string {
 		}
 		return "[" + strings.Join(parts, ",") + "]"
 	case map[string]any:
-		return strings.TrimPrefix(fmt.Sprint(value), "map")
+		var parts []string
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			parts = append(parts, key+":"+formatValue(value[key]))
+		}
+		return "[" + strings.Join(parts, " ") + "]"
 	}
 	return fmt.Sprint(value)
 }
@@ -247,8 +276,8 @@ func (r *numberRange) Validate() error {
 	return nil
 }
 
-func (r *numberRange) nodes(line int) []*yaml.Node {
-	nodes := make([]*yaml.Node, r.Count)
+func (r *numberRange) nodes(line int) []*strictyaml.Node {
+	nodes := make([]*strictyaml.Node, r.Count)
 	for i := range nodes {
 		// Rounding gives labels that can be typed, and the same values on every platform.
 		value, digits := *r.From+float64(i)*r.Step, 10
@@ -257,7 +286,7 @@ func (r *numberRange) nodes(line int) []*yaml.Node {
 		} else if math.Abs(value) < r.Step*1e-9 {
 			value = 0
 		}
-		nodes[i] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!float", Value: strconv.FormatFloat(value, 'g', digits, 64), Line: line}
+		nodes[i] = strictyaml.Scalar(strconv.FormatFloat(value, 'g', digits, 64), line)
 	}
 	return nodes
 }

@@ -23,12 +23,16 @@ type Env struct {
 	Observer Observer
 	// Checkpoints, if not nil, keeps the state of a long training.
 	Checkpoints Checkpoints
+	// Log, if not nil, takes the output of a [Program], and keeps it beside the record.
+	Log io.Writer
+	// Origins describes the training samples. It is nil unless the model is [Curious].
+	Origins *Origins
 }
 
 // Observer hears from a model at work.
 type Observer interface {
 	// Epoch is called after each epoch, counted from 1, with the mean training loss.
-	// The predictor shows the present weights and is valid until Epoch returns.
+	// The predictor shows the present weights and is valid until Epoch returns. It is nil if the model has none to show.
 	Epoch(ctx context.Context, epoch, epochs int, loss float64, now Predictor) error
 	// Stopped is called when an iterative solver ends.
 	Stopped(reason Stop, iterations int)
@@ -36,6 +40,11 @@ type Observer interface {
 	Note(text string)
 	// Affinity offers the n×n graph behind a clustering. The matrix is only computed if wanted.
 	Affinity(graph func() *mat.Dense)
+}
+
+// Sceptic is an Observer that also hears when a score will mean nothing. See [Env.Meaningless].
+type Sceptic interface {
+	Meaningless(reason string)
 }
 
 // Checkpoints stores the latest state of one trial's training.
@@ -68,6 +77,18 @@ func (e Env) Watch() Observer {
 		return Unobserved{}
 	}
 	return e.Observer
+}
+
+// Meaningless says that the trial's scores will tell nothing about the method, as when a training
+// stopped far from done. Reports mark such a cell, and let it win no bold and decide no claim.
+// The reason is printed under the table, so keep it to a few words, and free of numbers that
+// differ from split to split. An observer that is no [Sceptic] gets it as a note.
+func (e Env) Meaningless(reason string) {
+	if sceptic, ok := e.Observer.(Sceptic); ok {
+		sceptic.Meaningless(reason)
+	} else {
+		e.Watch().Note(reason)
+	}
 }
 
 // Unobserved is an Observer that ignores everything. Embed it to hear only some events.

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/grassmann"
 	"repro/internal/linalg"
+	"repro/models/internal/grassmann"
 )
 
 // Gram returns the n×n inner products of a view's samples: the projection kernel ‖XᵢᵀXⱼ‖² for

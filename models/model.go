@@ -75,6 +75,7 @@ type Saver interface {
 }
 
 // Validator is a Model whose options constrain each other beyond what tags can say.
+// If an error starts with a key, as in "dims: must be even", the user is shown the line of that key.
 type Validator interface {
 	Validate() error
 }
@@ -92,6 +93,18 @@ type Checker interface {
 // Sizer is a Model that can estimate, in bytes, the memory that a trial needs beyond its samples.
 type Sizer interface {
 	Memory(shape Shape) int64
+}
+
+// Describer is a Model that can say what it would be on some data, as a network lists its layers.
+type Describer interface {
+	// Describe returns lines for `repro plan` to print. It is called only if Check has passed.
+	Describe(shape Shape) []string
+}
+
+// Seedless is a Model that may draw no random numbers. If so, repeats of one split run it only once.
+type Seedless interface {
+	// Deterministic reports whether the answers are the same for every [Env.Seed].
+	Deterministic() bool
 }
 
 // Sourced is a Model whose behaviour depends on files, such as a script.

@@ -14,6 +14,9 @@ type Type struct {
 	Name string
 	// Summary says in one line what the method is and who published it.
 	Summary string
+	// Differs, unless empty, says how the type departs from the published method that it is named after.
+	// Its scores then get no verdict against published ones.
+	Differs string
 	// New returns a pointer to an options struct that holds the defaults.
 	New func() Model
 	// Load, if not nil, reads a predictor that [Saver.Save] wrote.

@@ -3,90 +3,39 @@ package models
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
+
+	"repro/samples"
 )
 
-// Form says how one view of one sample is written as a matrix.
-type Form string
+// The types in which a model gets its samples. Package [samples] describes them in full.
+type (
+	// Form says how one view of one sample is written as a matrix.
+	Form = samples.Form
+	// Samples is a set of samples: a Form, and Views. Its matrices are shared, so models must not change them.
+	Samples = samples.Samples
+	// View has a Name, a matrix for each sample in Items, and a Key that identifies them for [Share].
+	View = samples.View
+	// Shape describes a trial's training samples without holding them: Form, Samples, Classes and Views.
+	Shape = samples.Shape
+	// ViewShape has a view's Name, and the Rows and Cols of each of its matrices.
+	ViewShape = samples.ViewShape
+)
 
 // The forms of a sample with d features.
 const (
-	// Subspace is a d×q matrix with orthonormal columns: a point on Gr(q, d).
-	Subspace Form = "subspace"
-	// Covariance is a d×d positive semidefinite matrix. It may be singular.
-	Covariance Form = "covariance"
-	// Moment is the d×d mean of xxᵀ over the frames x, without centring.
-	Moment Form = "moment"
-	// Vector is a d×1 matrix: the sample's plain features, or its mean frame.
-	Vector Form = "vector"
-	// Graph is an n×1 matrix: the sample's affinity to each of the n samples.
-	Graph Form = "graph"
+	Subspace   = samples.Subspace   // d×q, with orthonormal columns
+	Covariance = samples.Covariance // d×d, positive semidefinite
+	Moment     = samples.Moment     // d×d: the mean of xxᵀ over the frames x
+	Vector     = samples.Vector     // d×1: the features, or the mean frame
+	Graph      = samples.Graph      // n×1: the affinity to each of the n samples
+	Frames     = samples.Frames     // T×d: a frame in each row, where T differs from sample to sample
 )
-
-// Samples is a set of samples, each seen in one or more views.
-// The matrices are shared between trials, so models must not change them.
-type Samples struct {
-	Form  Form
-	Views []View
-}
-
-// View holds one matrix for each sample. All have the same size.
-type View struct {
-	Name  string
-	Items []*mat.Dense
-	// Key identifies the content of Items, for [Share]. Empty means unknown.
-	Key string
-}
 
 // Subspaces wraps orthonormal bases as single-view samples.
 func Subspaces(bases []*mat.Dense) Samples {
 	return Samples{Form: Subspace, Views: []View{{Items: bases}}}
-}
-
-// Len returns the number of samples.
-func (s Samples) Len() int {
-	if len(s.Views) == 0 {
-		return 0
-	}
-	return len(s.Views[0].Items)
-}
-
-// Key identifies the content of all views, for [Share]. It is empty if any view's is.
-func (s Samples) Key() string {
-	keys := make([]string, len(s.Views))
-	for i, view := range s.Views {
-		if view.Key == "" {
-			return ""
-		}
-		keys[i] = view.Key
-	}
-	return strings.Join(keys, "+")
-}
-
-// Shape describes a trial's training samples without holding them.
-type Shape struct {
-	Form    Form
-	Samples int
-	Classes int
-	Views   []ViewShape
-}
-
-// ViewShape is the size of each matrix of a view.
-type ViewShape struct {
-	Name       string
-	Rows, Cols int
-}
-
-// Shape describes s, which must not be empty, as the input of a task with that many classes.
-func (s Samples) Shape(classes int) Shape {
-	shape := Shape{Form: s.Form, Samples: s.Len(), Classes: classes}
-	for _, view := range s.Views {
-		rows, cols := view.Items[0].Dims()
-		shape.Views = append(shape.Views, ViewShape{view.Name, rows, cols})
-	}
-	return shape
 }
 
 // OneView is the option of models that read a single view. Embed it with `yaml:",inline"`.

@@ -50,9 +50,19 @@ func TestJSONShape(t *testing.T) {
 
 func TestPublishedVerdicts(t *testing.T) {
 	steady := fixture.Around(0.6, 0.01, 4, 0)
-	fixed := func(size int) func(*fixture.Run) {
-		return func(run *fixture.Run) { run.Datasets[0].Resampled, run.Datasets[0].TestSizes = false, []int{size} }
+	fixed := func(deterministic bool) func(*fixture.Run) {
+		return func(run *fixture.Run) {
+			fixture.Fixed(&run.Datasets[0], 371, 1)
+			run.Cells[0].Deterministic = deterministic
+		}
 	}
+	drawnOnce := func(size int) func(*fixture.Run) {
+		return func(run *fixture.Run) { run.Datasets[0].TestSizes = []int{size} }
+	}
+	bySubject := func(run *fixture.Run) {
+		run.Datasets[0].Folds, run.Datasets[0].Drawn, run.Cells[0].Deterministic = 3, false, true
+	}
+	untold := func(run *fixture.Run) { run.Shown.Published.UnknownRows = []string{"GrNet"} }
 	for name, c := range map[string]struct {
 		values    []float64
 		published float64
@@ -66,9 +76,17 @@ func TestPublishedVerdicts(t *testing.T) {
 		"noisy":                 {values: fixture.Around(0.6, 0.1, 4, 0), published: 0.6, want: reports.NotComparable, reason: "too noisy"},
 		"noisy but far below":   {values: fixture.Around(0.3, 0.1, 4, 0), published: 0.9, want: reports.Below},
 		"partial":               {values: []float64{0.6, 0.6, fixture.Absent}, published: 0.6, want: reports.NotComparable, reason: "no score"},
-		"one split":             {values: []float64{0.62}, published: 0.6, edit: fixed(1000), want: reports.Reproduced},
-		"one large split":       {values: []float64{0.62}, published: 0.6, edit: fixed(10000), want: reports.Above},
-		"one tiny split":        {values: []float64{0.6}, published: 0.6, edit: fixed(20), want: reports.NotComparable, reason: "too noisy"},
+		"one split":             {values: []float64{0.62}, published: 0.6, edit: drawnOnce(1000), want: reports.Reproduced},
+		"one large split":       {values: []float64{0.62}, published: 0.6, edit: drawnOnce(10000), want: reports.Above},
+		"one tiny split":        {values: []float64{0.6}, published: 0.6, edit: drawnOnce(20), want: reports.NotComparable, reason: "too noisy"},
+		"the same test set":     {[]float64{0.3315, 0.3315}, 0.2911, fixed(true), reports.Above, ""},
+		"the same score":        {[]float64{0.2911}, 0.2911, fixed(true), reports.Reproduced, ""},
+		"within the seeds":      {steady, 0.63, fixed(false), reports.Reproduced, ""},
+		"beyond the seeds":      {steady, 0.64, fixed(false), reports.Below, ""},
+		"one seed":              {[]float64{0.3315}, 0.2911, fixed(false), reports.NotComparable, "one seed"},
+		"one seed, far below":   {[]float64{0.186}, 0.2911, fixed(false), reports.Below, ""},
+		"the same folds":        {[]float64{0.4, 0.6, 0.8}, 0.62, bySubject, reports.Below, ""},
+		"one row is not told":   {steady, 0.57, untold, reports.Above, "omits this method's settings"},
 		"synthetic":             {steady, 0.6, func(run *fixture.Run) { run.Datasets[0].Synthetic = true }, reports.NotComparable, "synthetic"},
 		"other data":            {steady, 0.6, func(run *fixture.Run) { run.Datasets[0].NotComparable = "a subset" }, reports.NotComparable, "a subset"},
 		"settings are not told": {steady, 0.6, func(run *fixture.Run) { run.Shown.Published.UnknownSettings = true }, "", ""},
@@ -177,13 +195,13 @@ func TestAnotherFormOfTheDataSharesItsColumn(t *testing.T) {
 	run.Quote("accuracy", "GDA", "faces-cropped", 0.2)
 	run.Quote("accuracy", "Third", "faces", 0.1)
 	run.Quote("accuracy", "SPDNet", "faces-spd", 0.5)
-	want := `| Model | faces | faces-cropped |
-|---|---|---|
-| First | *10.00*† | – |
-| GDA | 30.00 | *20.00*† |
-| GrNet | 40.00 | 60.00 |
-| Third | *10.00*† | – |
-| SPDNet | **50.00**§ | – |
+	want := `| Model | faces: Measured | faces: Published | faces: Difference | faces: Verdict | faces-cropped |
+|---|---|---|---|---|---|
+| First | – | 10.00 |  | quoted | – |
+| GDA | 30.00 |  |  |  | *20.00*† |
+| GrNet | 40.00 |  |  |  | 60.00 |
+| Third | – | 10.00 |  | quoted | – |
+| SPDNet | **50.00**§ | 50.00 | 0.00 | reproduced | – |
 `
 	if text := render(t, build(t, run), "markdown", reports.Options{}); !strings.Contains(text, want) || !strings.Contains(text, "form of the data: faces-spd.") {
 		t.Error(text)
@@ -221,7 +239,17 @@ func TestRunsWithoutScoresRenderInEveryFormat(t *testing.T) {
 	absent.Row("GrNet")
 	for want, run := range map[string]*fixture.Run{"run the experiment again": killed, "walks": absent, "": fixture.New(t)} {
 		for _, format := range reports.Formats {
+			if slices.Contains([]string{"scores", "predictions", "curves"}, format) {
+				if text := render(t, build(t, run), format, reports.Options{}); strings.Count(text, "\n") != 1 {
+					t.Errorf("%s has more than its heading:\n%s", format, text)
+				}
+				continue
+			}
 			for _, orientation := range []experiments.Orientation{experiments.ModelsDown, experiments.ModelsAcross} {
+				want := want
+				if format == "latex" {
+					want = "" // a paper gets no diagnostics
+				}
 				if text := render(t, build(t, run), format, reports.Options{Orientation: orientation}); !strings.Contains(text, want) || strings.Contains(text, "NaN") {
 					t.Errorf("%s lacks %q:\n%s", format, want, text)
 				}
@@ -232,7 +260,7 @@ func TestRunsWithoutScoresRenderInEveryFormat(t *testing.T) {
 
 func TestMissingDataComesWithInstructionsExceptInAPaper(t *testing.T) {
 	report := build(t, slidesScene(t))
-	for _, format := range reports.Formats {
+	for _, format := range []string{"table", "markdown", "latex", "csv", "json", "html"} {
 		text := render(t, report, format, reports.Options{})
 		if strings.Contains(text, "repro data fetch crowds") == (format == "latex") {
 			t.Errorf("%s:\n%s", format, text)

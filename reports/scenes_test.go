@@ -16,17 +16,17 @@ import (
 // scenes holds made-up runs in the shapes that reports must lay out well. None of their numbers is real.
 var scenes = map[string]func(testing.TB) *fixture.Run{
 	"paper": paperScene, "slides": slidesScene, "tasks": tasksScene, "sweep": sweepScene, "ablations": ablationScene, "awkward": awkwardScene,
+	"fixed": fixedScene,
 }
 
 // paperScene has the shape of GrNet's Table 1.
 func paperScene(tb testing.TB) *fixture.Run {
 	run := fixture.New(tb)
 	run.Shown.Title, run.Shown.Published.Source = "Three tasks beside a paper", "a made-up paper, Table 1"
-	faces := run.Dataset("faces", 1)
-	faces.Resampled, faces.TestSizes = false, []int{400}
+	fixture.Fixed(run.Dataset("faces", 1), 400, 1)
 	run.Dataset("motion", 4)
 	pairs := run.Dataset("pairs", 1)
-	pairs.Task, pairs.Metrics, pairs.Resampled = "verification", []string{"verification-rate"}, false
+	pairs.Task, pairs.Metrics, pairs.Resampled, pairs.Drawn = "verification", []string{"verification-rate"}, false, false
 	pairs.Tests, pairs.TestSizes = []string{"control", "handheld"}, []int{1400, 1400}
 	names := []string{"STM-ExpLet", "RSR-SPDML", "DCC", "GDA", "GGDA", "PML", "VGGDeepFace", "DeepO2P", "SPDNet", "GrNet-0Block", "GrNet-1Block", "GrNet-2Blocks"}
 	for i, name := range names {
@@ -42,9 +42,9 @@ func paperScene(tb testing.TB) *fixture.Run {
 			run.Quote("verification-rate", name, "pairs/handheld", 0.70+step)
 		}
 		if i > 1 && i != 6 && i != 7 {
-			run.Score(name, "faces", 0.25+step+drift)
+			run.Score(name, "faces", 0.25+step+drift).Deterministic = true
 			run.Score(name, "motion", fixture.Around(0.45+2*step-drift, 0.012, 4, step)...)
-			run.Score(name, "pairs", 0.72+step+drift)
+			run.Score(name, "pairs", 0.72+step+drift).Deterministic = true
 		}
 	}
 	// An experiment file lists its published numbers metric by metric.
@@ -53,8 +53,33 @@ func paperScene(tb testing.TB) *fixture.Run {
 	return run
 }
 
+// fixedScene is one column on a paper's own test set, with every mark that such a table can have.
+func fixedScene(tb testing.TB) *fixture.Run {
+	run := fixture.New(tb)
+	run.Shown.Published = experiments.Published{Source: "a made-up paper", UnknownRows: []string{"GDA"}}
+	run.Shown.LaTeX.Cite = map[string]string{"GDA": "a:2008,b_c", "Rival": "Roe & Doe 2014"}
+	faces := fixture.Fixed(run.Dataset("faces", 5), 360, 1)
+	faces.Guessing, faces.Notes = []map[string]float64{{"accuracy": 1.0 / 3}}, []string{"readme.md went unread"}
+	run.Answer("Constant", func(_, i int) bool { return i%3 == 0 }).Deterministic = true
+	run.Answer("Nearest", func(_, i int) bool { return i < 140 }).Deterministic = true
+	run.Answer("GDA", func(_, i int) bool { return i >= 20 && i < 200 }).Deterministic = true
+	run.Answer("GrNet", func(seed, i int) bool { return i >= 40 && i < 222+2*seed })
+	run.Answer("GrNet/frozen", func(seed, i int) bool { return i >= 50 && i < 200+3*seed })
+	run.Answer("GrNet/no pooling", func(seed, i int) bool { return i >= 50 && i < 236-seed })
+	for _, name := range []string{"frozen", "no pooling"} {
+		run.Row("GrNet/"+name).Base, run.Row("GrNet/"+name).Ablation = "GrNet", name
+	}
+	run.Quote("accuracy", "Rival", "faces", 0.4711)
+	run.Quote("accuracy", "GDA", "faces", 0.4611)
+	run.Quote("accuracy", "GrNet", "faces", 0.5311)
+	for _, order := range [][]string{{"Nearest", "GDA"}, {"GDA", "GrNet"}, {"Constant", "GrNet"}} {
+		run.Shown.Claims = append(run.Shown.Claims, experiments.Claim{Order: order})
+	}
+	return run
+}
+
 func clustering(dataset *record.Dataset) *record.Dataset {
-	dataset.Task, dataset.Metrics, dataset.Resampled = "clustering", []string{"accuracy", "nmi", "f-score"}, false
+	dataset.Task, dataset.Metrics, dataset.Resampled, dataset.Drawn = "clustering", []string{"accuracy", "nmi", "f-score"}, false, false
 	return dataset
 }
 
@@ -100,7 +125,7 @@ func tasksScene(tb testing.TB) *fixture.Run {
 	for i, name := range []string{"G-LRR", "PG-LRR", "PG-MFLRR"} {
 		run.Edit = func(rec *record.Record, split int) map[record.Side]any {
 			if i == 2 {
-				rec.Stop, rec.Iterations, rec.Notes = "iteration limit", 200, []string{"alpha is 0.42, from the kernel's spectrum"}
+				rec.Stop, rec.Iterations, rec.Notes = "iteration limit", 200-100*(split/3), []string{"alpha is 0.42, from the kernel's spectrum"}
 			}
 			return clustered(rec, split)
 		}
@@ -226,6 +251,7 @@ func awkwardScene(tb testing.TB) *fixture.Run {
 		}
 	}
 	run.Quote("accuracy", name, name, 0.5)
+	run.Shown.LaTeX = experiments.LaTeX{Caption: awkwardNames[6], Label: name, Cite: map[string]string{name: awkwardNames[6]}}
 	run.Shown.Claims = []experiments.Claim{{Says: awkwardNames[4], Order: awkwardNames[:3]}}
 	return run
 }

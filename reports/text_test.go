@@ -3,6 +3,7 @@ package reports_test
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"html"
 	"os"
 	"os/exec"
@@ -20,6 +21,8 @@ import (
 	"repro/experiments"
 	"repro/internal/testenv"
 	"repro/reports"
+	"repro/reports/internal/fixture"
+	"repro/runner/record"
 )
 
 // shownNames holds awkwardNames as a reader should see them.
@@ -114,6 +117,70 @@ func TestCSVKeepsTextAndNumbers(t *testing.T) {
 		if !strings.Contains(paper, want) {
 			t.Errorf("no %q in:\n%s", want, paper)
 		}
+	}
+}
+
+func TestDataFrames(t *testing.T) {
+	run := fixture.New(t)
+	walks := fixture.Fixed(run.Dataset("walks[order=2]", 2), 2, 1)
+	walks.Name, walks.Params, walks.Classes = "walks", []record.Param{{Key: "order", Value: 2}}, []string{"-1", "=A1", "c"}
+	*run.Row("N") = record.Row{Name: "Net", Label: "N", Params: []record.Param{{Key: "metric", Value: -0.5}}}
+	run.Answer("N", func(split, i int) bool { return i <= split })
+	run.Edit = func(*record.Record, int) map[record.Side]any {
+		return map[record.Side]any{record.CurvesSide: record.Curves{Loss: []float64{2, 1}, Tests: []record.TestCurve{{Metric: "accuracy", Values: []float64{0.25, 0.5}}}}}
+	}
+	run.Score("Curved", walks.Label, 0.5, fixture.Absent)
+	for format, want := range map[string]string{
+		"scores": `dataset,test,model,metric,split,value,seconds,model.metric,order
+walks,,Net,accuracy,0,0.5,0.5,-0.5,2
+walks,,Net,accuracy,1,1,0.5,-0.5,2
+walks,,Curved,accuracy,0,0.5,0,,2
+`,
+		"predictions": `dataset,test,model,split,sample,label,predicted,metric,order
+walks,,Net,0,clip0,-1,-1,-0.5,2
+walks,,Net,0,clip1,'=A1,c,-0.5,2
+walks,,Net,1,clip0,-1,-1,-0.5,2
+walks,,Net,1,clip1,'=A1,'=A1,-0.5,2
+`,
+		"curves": `dataset,test,model,split,epoch,loss,accuracy,metric,order
+walks,,Curved,0,1,2,0.25,,2
+walks,,Curved,0,2,1,0.5,,2
+`,
+	} {
+		if got := render(t, build(t, run), format, reports.Options{}); got != want {
+			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+}
+
+func TestLaTeXFitsThePaper(t *testing.T) {
+	run := fixedScene(t)
+	style := &run.Shown.LaTeX
+	style.Caption, style.Label, style.Digits = "Emotions & 50%", "tab:faces", new(1)
+	text := render(t, build(t, run), "latex", reports.Options{})
+	requireAll(t, text, `\caption{Emotions \& 50\%.}\label{tab:faces}`, `\label{tab:faces-2}`, `GDA~\cite{a:2008,b_c} & 50.0 & 46.1 & +3.9 & above`, `Rival (Roe \& Doe 2014)`)
+	style.Bare = true
+	bare := render(t, build(t, run), "latex", reports.Options{})
+	if code := regexp.MustCompile(`(?m)^%.*\n`).ReplaceAllString(bare, ""); !regexp.MustCompile(`(?s)^\\begin{tabular}.*\\end{tabular}\n$`).MatchString(code) || strings.Count(code, `\begin`) != 1 {
+		t.Errorf("not a tabular alone:\n%s", bare)
+	}
+	if strings.Contains(text+bare, "unread") {
+		t.Error("a diagnostic reached the paper")
+	}
+}
+
+func TestEachPanelOfAWideTableExplainsItsOwnMarks(t *testing.T) {
+	run := fixture.New(t)
+	run.Shown.LaTeX.Caption = "Many sets."
+	for i := range 6 {
+		name := fmt.Sprint("a dataset with a long name ", i)
+		run.Dataset(name, 1)
+		run.Score("GrNet", name, 0.5)
+	}
+	run.Quote("accuracy", "Rival", run.Datasets[0].Label, 0.4)
+	first, rest, _ := strings.Cut(render(t, build(t, run), "latex", reports.Options{}), `\caption{Many sets, continued.}`)
+	if !strings.Contains(first, "Not measured here") || rest == "" || strings.Contains(rest, "Not measured here") {
+		t.Errorf("%s\n%s", first, rest)
 	}
 }
 

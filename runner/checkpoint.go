@@ -12,11 +12,12 @@ import (
 	"time"
 
 	"repro/internal/atomicfile"
+	"repro/internal/reads"
 	"repro/runner/record"
 )
 
 // checkpoint keeps an unfinished trial in one file: a line of JSON with the runner's state,
-// then the model's state, then a SHA-256 of both. Its name holds the build, so its format is free to change.
+// then the model's state, then a SHA-256 of both. Its name holds the code's digest, so its format is free to change.
 type checkpoint struct {
 	path  string
 	every time.Duration
@@ -28,7 +29,11 @@ type checkpoint struct {
 		Merits   []float64
 		Rejected []string
 		Curves   record.Curves
+		// Reads is what a program had read by then.
+		Reads reads.Set `json:",omitzero"`
 	}
+	// tracker gathers what a program reads. It is nil for a model written in Go.
+	tracker *reads.Tracker
 	// model is the state to resume from, until the model has read it.
 	model []byte
 }
@@ -38,13 +43,34 @@ func (a *attempt) openCheckpoint() *checkpoint {
 		path: a.plan.Options.Store.CheckpointPath(a.Key), every: a.plan.Options.CheckpointEvery,
 		log: a.progress.Log, saved: time.Now(),
 	}
-	switch err := c.load(); {
+	err := c.load()
+	if err == nil {
+		err = a.canResume(c.state.Reads)
+	}
+	if err != nil {
+		*c = checkpoint{path: c.path, every: c.every, log: c.log, saved: c.saved}
+	}
+	if a.runsProgram() {
+		c.tracker = a.plan.programs.project.NewTracker(c.state.Reads)
+	}
+	switch {
 	case err == nil:
 		c.log(fmt.Sprintf("resuming %s from its checkpoint", a.Trial))
 	case !errors.Is(err, fs.ErrNotExist):
 		c.log(fmt.Sprintf("starting %s over: %v", a.Trial, err))
 	}
 	return c
+}
+
+// canResume returns why a program must not go on from a state that it reached by reading those files.
+func (a *attempt) canResume(read reads.Set) error {
+	if read.Unseen != "" && a.plan.Options.Strict {
+		return fmt.Errorf("repro cannot see which files %s reads", read.Unseen)
+	}
+	if changed := a.plan.programs.project.Changed(read.Entries); changed != "" {
+		return fmt.Errorf("%s has changed", changed)
+	}
+	return nil
 }
 
 func (c *checkpoint) load() error {
@@ -74,6 +100,9 @@ func (c *checkpoint) Restore(read func(io.Reader) error) (bool, error) {
 func (c *checkpoint) Offer(write func(io.Writer) error) error {
 	if time.Since(c.saved) < c.every {
 		return nil
+	}
+	if c.tracker != nil {
+		c.state.Reads = c.tracker.Set()
 	}
 	err := atomicfile.Write(c.path, func(file io.Writer) error {
 		hash := sha256.New()

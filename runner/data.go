@@ -2,15 +2,14 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"repro/datasets"
+	"repro/datasets/pictures"
 	"repro/experiments"
 	"repro/internal/metrics"
-	"repro/internal/strictyaml"
 	"repro/models"
 	"repro/runner/record"
 )
@@ -22,11 +21,13 @@ type column struct {
 	data    *datasets.Dataset
 	missing error
 	splits  []datasets.Split
+	// candidates holds the dataset under each setting of its tuned options, if it has any.
+	candidates []*column
 }
 
 // Open reads one of an experiment's datasets, after downloading it if that is needed and allowed.
 func Open(ctx context.Context, e *experiments.Experiment, d experiments.Dataset, options Options) (*datasets.Dataset, error) {
-	env, err := options.dataEnv(e)
+	env, err := options.dataEnv(e, d)
 	if err != nil {
 		return nil, err
 	}
@@ -40,10 +41,19 @@ func Open(ctx context.Context, e *experiments.Experiment, d experiments.Dataset,
 	return datasets.Open(ctx, d.Spec, env)
 }
 
+// Preview is [datasets.Preview] for one of an experiment's datasets.
+func Preview(ctx context.Context, e *experiments.Experiment, d experiments.Dataset, options Options, clips, frames int) (pictures.Sheet, error) {
+	env, err := options.dataEnv(e, d)
+	if err != nil {
+		return nil, err
+	}
+	return datasets.Preview(ctx, d.Spec, env, clips, frames)
+}
+
 // Fetch downloads one of an experiment's datasets, unless it is there already.
 func Fetch(ctx context.Context, e *experiments.Experiment, d experiments.Dataset, options Options) error {
 	options = options.withDefaults()
-	env, err := options.dataEnv(e)
+	env, err := options.dataEnv(e, d)
 	if err != nil {
 		return err
 	}
@@ -62,35 +72,6 @@ func (p *Plan) openColumn(ctx context.Context, d experiments.Dataset) (*column, 
 	return &column{Dataset: d, data: data, splits: splits}, d.Place.Blame(err)
 }
 
-func (c *column) describe() record.Dataset {
-	d := record.Dataset{
-		Name: c.Name, Label: c.Label, Params: recordParams(c.Params), Spec: toJSON(c.Spec),
-		Task: c.Spec.Task(), Metrics: c.Metrics, Tests: c.Spec.Tests(),
-	}
-	if c.data == nil {
-		d.Missing = c.missing.Error()
-		return d
-	}
-	d.Hash, d.Samples, d.Dropped, d.Classes = c.data.Hash(), c.data.Len(), c.data.Dropped(), c.data.Classes()
-	d.Resampled, d.Synthetic, d.NotComparable, d.Notes = c.data.Resampled(), c.data.Synthetic(), c.data.NotComparable(), c.data.Notes()
-	var trained, tested float64
-	for _, split := range c.splits {
-		d.Splits = append(d.Splits, split.Hash)
-		trained += float64(len(split.Train))
-		tested += float64(len(split.Tests[0].Samples))
-	}
-	for _, test := range c.splits[0].Tests {
-		d.TestSizes = append(d.TestSizes, len(test.Samples))
-	}
-	if d.Task == metrics.ClusteringTask {
-		trained = float64(d.Samples*len(c.splits)) - tested // the samples left out
-	}
-	if d.Resampled && trained > 0 {
-		d.Overlap = tested / trained
-	}
-	return d
-}
-
 // suit returns the form in which the column feeds a model, or an error that is [models.ErrUnsuitable].
 func (c *column) suit(model models.Model) (models.Form, error) {
 	var able bool
@@ -105,14 +86,14 @@ func (c *column) suit(model models.Model) (models.Form, error) {
 		able = ok && verifier.Verifies()
 	}
 	if !able {
-		return "", unsuitable("not a method for " + task)
-	}
-	if c.data == nil {
-		return "", nil
+		return "", unsuitable(record.OtherTask + task)
 	}
 	var reasons []string
 	for _, form := range model.Accepts() {
-		err := c.data.Offers(datasets.Form(form))
+		if c.data == nil {
+			return form, nil
+		}
+		err := c.data.Offers(form)
 		if err == nil {
 			return form, nil
 		}
@@ -121,37 +102,34 @@ func (c *column) suit(model models.Model) (models.Form, error) {
 	return "", unsuitable("needs " + strings.Join(reasons, " or "))
 }
 
+// checkFor reports samples that cannot take the form which a model asks for. The model may be nil.
+func (c *column) checkFor(model *experiments.Model) error {
+	if model == nil {
+		return nil
+	}
+	for _, choice := range c.choicesFor(model) {
+		if form, err := choice.column.suit(choice.Options); err == nil {
+			if err := choice.column.data.Check(form); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // unsuitable is the reason for skipping a pairing.
 type unsuitable string
+
+const errNotChosen unsuitable = "not among the dataset's `models`"
 
 func (u unsuitable) Error() string { return string(u) }
 func (unsuitable) Unwrap() error   { return models.ErrUnsuitable }
 
 // shape describes the input of the column's first split.
 func (c *column) shape(form models.Form) models.Shape {
-	shape := models.Shape{Form: form, Samples: len(c.splits[0].Tests[0].Samples), Classes: len(c.data.Classes())}
+	shape := models.Shape{Form: form, Samples: len(c.splits[0].Tests[0].Samples), Classes: len(c.data.Classes()), Views: c.data.Shape(form)}
 	if c.Spec.Task() != metrics.ClusteringTask {
 		shape.Samples = c.data.TrainSize(c.splits[0])
 	}
-	for _, view := range c.data.Shape(datasets.Form(form)) {
-		shape.Views = append(shape.Views, models.ViewShape(view))
-	}
 	return shape
-}
-
-func recordParams(params []experiments.Param) []record.Param {
-	var converted []record.Param
-	for _, param := range params {
-		converted = append(converted, record.Param(param))
-	}
-	return converted
-}
-
-// toJSON writes options under their YAML keys, sorted, so that equal options give equal text.
-func toJSON(options any) json.RawMessage {
-	text, err := json.Marshal(strictyaml.Plain(options))
-	if err != nil {
-		panic(fmt.Sprintf("runner: the options %T cannot be hashed: %v", options, err))
-	}
-	return text
 }

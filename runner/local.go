@@ -1,16 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
-
+	"repro/models"
 	"repro/runner/record"
 )
 
@@ -22,47 +20,46 @@ type Local struct{}
 
 // Execute implements [Executor]. It stops the run if a record cannot be stored, since more work would be lost too.
 func (Local) Execute(ctx context.Context, plan *Plan, trials []*Trial, progress Progress) error {
-	group, working := errgroup.WithContext(plan.stages.Attach(ctx))
-	group.SetLimit(plan.Options.Workers)
 	memory := newBudget(plan.Options.Memory - plan.Options.Memory/stageShare)
-	for _, t := range trials {
-		if working.Err() != nil {
-			break
-		}
-		group.Go(func() error {
-			a := &attempt{Trial: t, plan: plan, progress: progress, memory: memory, sides: map[record.Side]any{}}
-			return a.runAndStore(working)
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+	err := schedule(plan.stages.Attach(ctx), trials, plan.Options.Workers, func(ctx context.Context, t *Trial, leave func()) error {
+		a := &attempt{Trial: t, plan: plan, progress: progress, memory: memory, sides: map[record.Side]any{}}
+		a.log = &trialLog{path: plan.Options.Store.LogPath(t.Key)}
+		return a.runAndStore(ctx, leave)
+	})
+	return cmp.Or(err, ctx.Err())
 }
 
-func (a *attempt) runAndStore(ctx context.Context) error {
+func (a *attempt) runAndStore(ctx context.Context, leaveWorker func()) error {
+	if ctx.Err() != nil {
+		return nil // the run ended while this trial waited for a worker
+	}
 	store := a.plan.Options.Store
-	if rec := a.plan.Record(a.Trial); rec != nil {
+	// Another run may have stored the record meanwhile. That of a program only counts under this run's own key,
+	// since any other may be one that the plan found out of date.
+	if rec := a.plan.Record(a.Trial); rec != nil && (!a.runsProgram() || record.RunOf(a.Key) != "") {
 		a.progress.Finish(a.Trial, Outcome{Record: rec, Reused: true})
 		return nil
 	}
 	a.progress.Advance(a.Trial, 0)
-	err := a.supervise(ctx)
+	err := a.log.close(a.supervise(ctx))
 	if err != nil && ctx.Err() != nil {
 		return nil
 	}
 	if err == nil {
+		leaveWorker()
 		if err := a.store(ctx); err != nil {
 			return fmt.Errorf("storing the result of %s: %w", a.Trial, err)
 		}
 	}
 	// After a time-out the checkpoint stays, so that the next run goes on from there.
-	if !errors.Is(err, errTimeout) {
+	if !errors.Is(err, errTimeout) && !errors.Is(err, models.ErrCutShort) {
 		_ = os.Remove(store.CheckpointPath(a.Key)) // most trials have none
 	}
 	outcome := Outcome{Err: err}
 	if err == nil {
 		outcome.Record = &a.record
+	} else if err := store.PutFailure(a.Key, err); err != nil {
+		a.progress.Log(fmt.Sprintf("could not note the failure of %s: %v", a.Trial, err))
 	}
 	a.progress.Finish(a.Trial, outcome)
 	return nil
@@ -99,23 +96,4 @@ func (a *attempt) supervise(ctx context.Context) error {
 		}
 	}
 	return context.Cause(ctx)
-}
-
-// budget admits work while its estimated memory fits.
-type budget struct {
-	total int64
-	free  *semaphore.Weighted
-}
-
-func newBudget(bytes int64) budget {
-	return budget{bytes, semaphore.NewWeighted(bytes)}
-}
-
-// reserve waits for memory. Work that needs more than the whole budget runs alone.
-func (b budget) reserve(ctx context.Context, bytes int64) (release func(), err error) {
-	bytes = min(max(bytes, 0), b.total)
-	if err := b.free.Acquire(ctx, bytes); err != nil {
-		return nil, err
-	}
-	return sync.OnceFunc(func() { b.free.Release(bytes) }), nil
 }

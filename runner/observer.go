@@ -26,7 +26,10 @@ func (c epochCounter) Epoch(ctx context.Context, epoch, epochs int, loss float64
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	done, trainings := len(c.checkpoint.state.Merits), len(c.model.Candidates)+1
+	if listener, ok := c.plan.Options.Progress.(EpochProgress); ok {
+		listener.Epoch(c.Trial, epoch, epochs, loss)
+	}
+	done, trainings := len(c.checkpoint.state.Merits), c.trainings()
 	c.progress.Advance(c.Trial, (float64(done)+float64(epoch)/float64(epochs))/float64(trainings))
 	return nil
 }
@@ -51,7 +54,7 @@ func (o observer) Epoch(ctx context.Context, epoch, epochs int, loss float64, no
 		return append(values[:min(len(values), max(epoch-1, 0))], value)
 	}
 	curves.Loss = extend(curves.Loss, loss)
-	if o.identity.Curves {
+	if o.identity.Curves && now != nil {
 		m, err := o.mark(ctx, now, o.in)
 		if err != nil {
 			return err
@@ -79,6 +82,8 @@ func (o observer) Note(text string) {
 		o.record.Notes = append(o.record.Notes, text)
 	}
 }
+
+func (o observer) Meaningless(reason string) { o.record.Meaningless = reason }
 
 func (o observer) Affinity(graph func() *mat.Dense) {
 	if o.split.Repeat == 0 && len(o.in.Tests) > 0 {

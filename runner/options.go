@@ -1,9 +1,6 @@
-// Package runner turns an experiment into trials, runs those that have no record yet,
-// and scores them. It owns the splits and the test labels, so no model marks its own work.
 package runner
 
 import (
-	"context"
 	"runtime"
 	"time"
 
@@ -11,6 +8,7 @@ import (
 
 	"repro/datasets"
 	"repro/experiments"
+	"repro/runner/internal/code"
 	"repro/runner/record"
 )
 
@@ -22,8 +20,16 @@ type Options struct {
 	DataDir string
 	// Fetch allows missing datasets to be downloaded.
 	Fetch bool
-	// AnyBuild reuses records that another build of the program made.
+	// AnyBuild reuses records that other code made, which can hide a regression.
 	AnyBuild bool
+	// Strict runs a program again unless every file that it read is known, as a regression check must.
+	Strict bool
+	// Delegated says that the run which handed out the trials has just prepared the data, so that even a strict one may take it from the cache.
+	Delegated bool
+	// Foreign says that the experiment's folder is a stranger's, so Git, which runs what its settings there name, is kept out of it.
+	Foreign bool
+	// FailFast stops the run at the first trial that fails.
+	FailFast bool
 	// KeepModels stores each trained model, if its type can be saved, beside its record.
 	KeepModels bool
 	// Workers is the most trials in flight. Default: GOMAXPROCS.
@@ -66,15 +72,13 @@ func machineMemory() int64 {
 	return int64(bytes)
 }
 
-// dataEnv says where an experiment's datasets are found and cached.
-func (o Options) dataEnv(e *experiments.Experiment) (datasets.Env, error) {
-	build, err := ThisBuild()
-	return datasets.Env{DataDir: o.DataDir, BaseDir: e.Source.Dir, CacheDir: o.Store.CacheDir(), Build: build.ID}, err
-}
-
-// Executor runs trials somewhere.
-type Executor interface {
-	// Execute stores a record for each trial that succeeds, and tells progress of each that
-	// ends. Its error is for what stops the whole run, not for a trial that fails.
-	Execute(ctx context.Context, plan *Plan, trials []*Trial, progress Progress) error
+// dataEnv says where one of an experiment's datasets is found and cached.
+func (o Options) dataEnv(e *experiments.Experiment, d experiments.Dataset) (datasets.Env, error) {
+	program, err := thisProgram()
+	readers := program.Digest(code.Packages(datasets.Env{}, d.Spec)...)
+	env := datasets.Env{DataDir: o.DataDir, BaseDir: e.Source.Dir, CacheDir: o.Store.CacheDir(), Build: readers, Strict: o.Strict && !o.Delegated}
+	if progress, ok := o.Progress.(ExtractionProgress); ok {
+		env.Extracting = func(now datasets.Extraction) { progress.Extract(d.Label, now) }
+	}
+	return env, err
 }

@@ -14,7 +14,9 @@ import (
 	"repro/internal/metrics"
 	"repro/internal/parallel"
 	"repro/internal/seed"
+	"repro/internal/strictyaml"
 	"repro/models"
+	"repro/runner/internal/code"
 	"repro/runner/record"
 )
 
@@ -30,8 +32,10 @@ type Plan struct {
 	// Trials lists the distinct trials, ordered so that neighbours share stages.
 	Trials []*Trial
 
-	stages *memo.Cache
-	byKey  map[string]*Trial
+	program  *code.Program
+	programs *programs
+	stages   *memo.Cache
+	byKey    map[string]*Trial
 }
 
 // NewPlan opens an experiment's data and lists its trials. It trains nothing.
@@ -41,20 +45,24 @@ func NewPlan(ctx context.Context, e *experiments.Experiment, options Options) (*
 	if err != nil {
 		return nil, err
 	}
+	program, err := thisProgram()
+	if err != nil {
+		return nil, err
+	}
 	presentation, err := json.Marshal(e.Presentation)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Experiment: e, Options: options.withDefaults(), byKey: map[string]*Trial{}}
+	p := &Plan{Experiment: e, Options: options.withDefaults(), program: program, byKey: map[string]*Trial{}}
+	p.programs = newPrograms(e.Source.Dir, options.Store)
 	p.stages = memo.New(p.Options.Memory / stageShare)
 	p.Manifest = &record.Manifest{Experiment: e.Name, Command: options.Command, Build: build, Seed: e.Seed, Presentation: presentation}
-	for _, row := range e.Rows {
-		p.Manifest.Rows = append(p.Manifest.Rows, record.Row{
-			Name: row.Name, Label: row.Label, Params: recordParams(row.Params), Base: row.Base, Ablation: row.Ablation,
-		})
-	}
+	p.Manifest.Rows = describeRows(e)
 	for _, d := range e.Datasets {
 		c, err := p.openColumn(p.stages.Attach(ctx), d)
+		if err == nil && c.data != nil {
+			err = p.openCandidates(p.stages.Attach(ctx), c)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -75,6 +83,9 @@ func (p *Plan) addColumn(c *column) error {
 	}
 	first := len(p.Trials)
 	for _, row := range p.Experiment.Rows {
+		if err := c.checkFor(row.Models[c.Name]); err != nil {
+			return c.Place.Blame(err)
+		}
 		cell, err := p.planCell(c, row)
 		if errors.Is(err, models.ErrUnsuitable) {
 			cell.Skipped = err.Error()
@@ -91,23 +102,36 @@ func (p *Plan) planCell(c *column, row experiments.Row) (record.Cell, error) {
 	cell := record.Cell{Row: row.Label, Dataset: c.Label}
 	model := row.Models[c.Name]
 	if model == nil {
-		return cell, unsuitable("not among the dataset's `models`")
+		return cell, errNotChosen
 	}
-	cell.Model = identify(model)
-	for _, candidate := range candidates(model) {
-		form, err := c.suit(candidate.Options)
-		if checker, ok := candidate.Options.(models.Checker); ok && err == nil {
-			err = checker.Check(c.shape(form))
+	choices := c.choicesFor(model)
+	kind, _ := models.Lookup(model.Type)
+	cell.Model, cell.Code, cell.Differs = identify(model, choices), p.codeOf(choices), kind.Differs
+	for _, choice := range choices {
+		form, err := choice.column.suit(choice.Options)
+		if checker, ok := choice.Options.(models.Checker); ok && err == nil {
+			err = checker.Check(choice.column.shape(form))
 		}
 		if err != nil {
 			return cell, err
 		}
 	}
+	// Tuning draws its validation set by the seed.
+	seedless, ok := model.Options.(models.Seedless)
+	cell.Deterministic = ok && seedless.Deterministic() && len(choices) == 1
+	firstAlike := map[string]int{}
+	origins := originsHash(c, choices, model.Validation)
 	for i, split := range c.splits {
-		cell.Keys = append(cell.Keys, p.addTrial(&Trial{Row: row.Label, Split: i, model: model, column: c, split: split}, cell.Model).Key)
+		if first, seen := firstAlike[split.Hash]; seen && cell.Deterministic {
+			cell.Keys = append(cell.Keys, cell.Keys[first])
+			continue
+		}
+		firstAlike[split.Hash] = i
+		t := &Trial{Row: row.Label, Split: i, name: row.Name, code: cell.Code, model: model, choices: choices, column: c, split: split}
+		cell.Keys = append(cell.Keys, p.addTrial(t, cell.Model, origins).Key)
 	}
-	if len(model.Candidates) > 0 && c.Spec.Task() != metrics.ClusteringTask {
-		if _, err := p.Trial(cell.Keys[0]).validationSplit(); err != nil {
+	if len(choices) > 1 && c.Spec.Task() != metrics.ClusteringTask {
+		if _, err := p.Trial(cell.Keys[0]).validationOf(c.splits[0]); err != nil {
 			return cell, fmt.Errorf("tune: %w", err)
 		}
 	}
@@ -115,13 +139,13 @@ func (p *Plan) planCell(c *column, row experiments.Row) (record.Cell, error) {
 }
 
 // addTrial gives a trial its key, and returns the equal trial if the plan has one already.
-func (p *Plan) addTrial(t *Trial, model record.Model) *Trial {
+func (p *Plan) addTrial(t *Trial, model record.Model, origins string) *Trial {
 	t.Dataset = t.column.Label
 	t.identity = record.Trial{
-		Model: model, Data: t.column.data.Hash(), Split: t.split.Hash,
+		Model: model, Data: t.column.hash(), Split: t.split.Hash, Origins: origins,
 		Seed: seed.Derive(p.Experiment.Seed, "trial", t.split.Repeat), Curves: p.Experiment.Curves,
 	}
-	t.Key = record.Key(t.identity, p.Manifest.Build.ID)
+	t.Key = record.Key(t.identity, t.code)
 	if p.byKey[t.Key] == nil {
 		p.byKey[t.Key] = t
 		p.Trials = append(p.Trials, t)
@@ -129,32 +153,29 @@ func (p *Plan) addTrial(t *Trial, model record.Model) *Trial {
 	return p.byKey[t.Key]
 }
 
-func identify(model *experiments.Model) record.Model {
-	identity := record.Model{Type: model.Type, Options: toJSON(model.Options), Source: model.Digest}
-	if len(model.Candidates) > 0 {
-		var choices []map[string]any
-		for _, candidate := range model.Candidates {
-			choices = append(choices, settingsOf(candidate))
+// codeOf identifies the code that a cell's trials run: this package's, the model's and that of the dataset's steps.
+func (p *Plan) codeOf(choices []choice) string {
+	parts := []any{Local{}}
+	for _, choice := range choices {
+		parts = append(parts, choice.column.Spec, choice.Options)
+	}
+	return p.program.Digest(code.Packages(parts...)...)
+}
+
+func identify(model *experiments.Model, choices []choice) record.Model {
+	identity := record.Model{Type: model.Type, Options: toJSON(strictyaml.Keyed(model.Options)), Source: model.Digest}
+	if len(choices) > 1 {
+		var candidates []map[string]any
+		for _, choice := range choices {
+			candidates = append(candidates, choice.settings())
 		}
-		identity.Tune = toJSON(map[string]any{"candidates": choices, "validation": model.Validation})
+		tune := map[string]any{"candidates": candidates, "validation": model.Validation}
+		if c := choices[0].column; len(c.data.HeldOutBy(c.splits[0])) > 0 {
+			tune["by"] = c.data.HeldOutBy(c.splits[0])
+		}
+		identity.Tune = toJSON(tune)
 	}
 	return identity
-}
-
-func settingsOf(candidate experiments.Candidate) map[string]any {
-	settings := map[string]any{}
-	for _, param := range candidate.Params {
-		settings[param.Key] = param.Value
-	}
-	return settings
-}
-
-// candidates lists the settings that a model may end up with.
-func candidates(model *experiments.Model) []experiments.Candidate {
-	if len(model.Candidates) == 0 {
-		return []experiments.Candidate{{Options: model.Options}}
-	}
-	return model.Candidates
 }
 
 // findRecords marks the trials that need not run, and reports damaged records, which will be redone.
@@ -172,18 +193,18 @@ func (p *Plan) findRecords() error {
 			return err
 		}
 	}
-	for _, cell := range p.Manifest.Cells {
-		for i, key := range cell.Keys {
-			cell.Keys[i] = p.byKey[key].Key
-		}
-	}
+	p.programs.logNotices(p.Options.Progress)
 	for _, t := range p.Trials {
 		p.byKey[t.Key] = t
 	}
+	p.updateKeys()
 	return nil
 }
 
 func (p *Plan) findRecord(t *Trial, builds record.Builds) error {
+	if t.runsProgram() {
+		return p.findAttempt(t)
+	}
 	newest, err := p.storedRecord(t, t.Key)
 	if newest == nil {
 		for _, key := range builds.Of(t.Key) {

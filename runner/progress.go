@@ -1,6 +1,9 @@
 package runner
 
-import "repro/runner/record"
+import (
+	"repro/datasets"
+	"repro/runner/record"
+)
 
 // Progress hears how a run goes. Its methods are called concurrently.
 type Progress interface {
@@ -14,6 +17,16 @@ type Progress interface {
 	Advance(t *Trial, share float64)
 	// Finish is called when a trial ends, unless the run was interrupted.
 	Finish(t *Trial, outcome Outcome)
+}
+
+// EpochProgress is a Progress that also hears of each epoch of a training, before the call of Advance that follows from it.
+type EpochProgress interface {
+	Epoch(t *Trial, epoch, epochs int, loss float64)
+}
+
+// ExtractionProgress is a Progress that also hears how a dataset's steps on pictures get on, which can take hours.
+type ExtractionProgress interface {
+	Extract(dataset string, now datasets.Extraction)
 }
 
 // Outcome is how a trial ended.

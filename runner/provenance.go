@@ -7,22 +7,27 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
 
+	"repro"
+
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/cpuid/v2"
 
+	"repro/experiments"
+	"repro/internal/linalg"
+	"repro/runner/internal/code"
 	"repro/runner/record"
 )
 
 // version is set by the release script, with -ldflags -X.
 var version string
 
-// ThisBuild identifies the running program. Its ID hashes the executable, so that any
-// change of code or dependency, committed or not, makes old records stale.
+// ThisBuild identifies the running program. Its ID hashes the executable.
 func ThisBuild() (record.Build, error) { return thisBuild() }
 
 var thisBuild = sync.OnceValues(func() (record.Build, error) {
@@ -51,6 +56,18 @@ var thisBuild = sync.OnceValues(func() (record.Build, error) {
 	return build, nil
 })
 
+// thisProgram tells which part of the running program a trial uses.
+var thisProgram = sync.OnceValues(func() (*code.Program, error) {
+	build, err := ThisBuild()
+	toolchain := build.ID
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if description, known := code.Toolchain(info); known {
+			toolchain = description
+		}
+	}
+	return &code.Program{Source: repro.Source, Platform: toolchain + linalg.Arithmetic(), Executable: build.ID}, err
+})
+
 // executable stays open, so that a rebuild during a run cannot change what is hashed or copied.
 var executable = sync.OnceValues(func() (*os.File, error) {
 	path, err := os.Executable()
@@ -77,8 +94,16 @@ func thisMachine() record.Machine {
 	return record.Machine{Host: host, CPU: cpuid.CPU.BrandName, Cores: runtime.NumCPU()}
 }
 
-// gitCommit returns the commit that a folder is checked out at, or "" if there is none or no Git.
-func gitCommit(ctx context.Context, dir string) string {
-	output, _ := exec.CommandContext(ctx, "git", "-C", dir, "rev-parse", "--quiet", "--verify", "HEAD").Output()
-	return strings.TrimSpace(string(output))
+// gitState returns the commit that an experiment's folder is checked out at, or "" if there is none or no Git,
+// and whether a tracked file has changed since or the experiment's own file is not tracked. Other
+// untracked files do not count, since every store and output would.
+func gitState(ctx context.Context, source experiments.Source) (commit string, modified bool) {
+	git := func(args ...string) string {
+		output, _ := exec.CommandContext(ctx, "git", append([]string{"-C", source.Dir, "--no-optional-locks", "--literal-pathspecs"}, args...)...).Output()
+		return strings.TrimSpace(string(output))
+	}
+	if commit = git("rev-parse", "--quiet", "--verify", "HEAD"); commit == "" {
+		return "", false
+	}
+	return commit, git("status", "--porcelain", "--untracked-files=no") != "" || git("ls-files", "--others", "--", filepath.Base(source.File)) != ""
 }

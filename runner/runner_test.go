@@ -206,13 +206,13 @@ func TestAnotherBuildsRecordsCountOnlyOnRequest(t *testing.T) {
 	made, l := newLab(t), newLab(t)
 	for _, key := range made.run("  A: {type: probe}").Cells[0].Keys {
 		rec := made.record(key)
-		rec.Build.ID = "older"
+		rec.Code = "older"
 		l.must(l.options.Store.Put(rec, nil))
 	}
 	l.options.AnyBuild = true
 	run := l.run("  A: {type: probe}")
 	l.equal(run.Counts, record.Counts{Reused: 3})
-	l.equal(l.record(run.Cells[0].Keys[0]).Build.ID, "older")
+	l.equal(l.record(run.Cells[0].Keys[0]).Code, "older")
 	l.options.AnyBuild = false
 	l.equal(l.run("  A: {type: probe}").Counts, record.Counts{Ran: 3})
 }

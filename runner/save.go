@@ -54,5 +54,5 @@ func (p *Plan) trialToSave(split int) (*Trial, error) {
 	for i := range whole.Train {
 		whole.Train[i] = i
 	}
-	return p.addTrial(&Trial{Row: t.Row, Split: AllSamples, model: t.model, column: t.column, split: whole}, t.identity.Model), nil
+	return p.addTrial(&Trial{Row: t.Row, Split: AllSamples, code: t.code, model: t.model, choices: t.choices, column: t.column, split: whole}, t.identity.Model, t.identity.Origins), nil
 }

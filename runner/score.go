@@ -9,7 +9,6 @@ import (
 	"repro/datasets"
 	"repro/internal/metrics"
 	"repro/models"
-	"repro/runner/internal/feed"
 	"repro/runner/record"
 )
 
@@ -20,20 +19,35 @@ type marks struct {
 	rocs        []record.ROC
 }
 
-func fit(ctx context.Context, model models.Classifier, env models.Env, in input) (models.Predictor, error) {
-	return model.Fit(ctx, env, feed.Unlabelled(in.Train, in.form), in.Train.Labels, in.Classes)
+func (a *attempt) fit(ctx context.Context, c choice, env models.Env, split datasets.Split, in input) (_ models.Predictor, err error) {
+	model := c.Options.(models.Classifier)
+	if wantsOrigins(model) {
+		if env.Origins, err = a.origins(ctx, c, split, in); err != nil {
+			return nil, err
+		}
+	}
+	if onePass, ok := model.(models.OnePass); ok {
+		_, isFinal := env.Observer.(observer)
+		exam := models.Exam{Match: a.column.Spec.Task() == metrics.VerificationTask, EveryEpoch: isFinal && a.identity.Curves}
+		for _, test := range in.Tests {
+			exam.Sets = append(exam.Sets, test.Samples)
+		}
+		return onePass.FitFor(ctx, env, in.Train.Samples, in.Train.Labels, in.Classes, exam)
+	}
+	return model.Fit(ctx, env, in.Train.Samples, in.Train.Labels, in.Classes)
 }
 
-func (a *attempt) trainAndScore(ctx context.Context, model models.Classifier, env models.Env, in input) error {
-	predictor, err := fit(ctx, model, env, in)
+func (a *attempt) trainAndScore(ctx context.Context, env models.Env, in input) error {
+	predictor, err := a.fit(ctx, a.chosen, env, a.split, in)
 	if err != nil {
 		return err
 	}
+	a.trained, a.form = predictor, in.form
 	m, err := a.mark(ctx, predictor, in)
 	if err != nil {
 		return err
 	}
-	a.trained, a.form, a.record.Tests = predictor, in.form, m.tests
+	a.record.Tests = m.tests
 	if m.predictions != nil {
 		a.sides[record.PredictionsSide] = m.predictions
 	}
@@ -50,48 +64,52 @@ func (a *attempt) trainAndScore(ctx context.Context, model models.Classifier, en
 func (a *attempt) mark(ctx context.Context, predictor models.Predictor, in input) (marks, error) {
 	var m marks
 	for _, test := range in.Tests {
-		var scores map[string]float64
+		scored := record.Test{Name: test.Name}
 		if a.column.Spec.Task() == metrics.VerificationTask {
-			roc, err := verify(ctx, predictor, test, in.form)
+			pairs, err := verify(ctx, predictor, test)
 			if err != nil {
 				return m, err
 			}
-			scores = roc.Scores(a.column.Spec.Protocol.FalseAcceptRate())
+			roc, falseAccept := pairs.ROC(), a.column.Spec.Protocol.FalseAcceptRate()
+			scored.Scores = roc.Scores(falseAccept)
+			if a.trained != nil { // no test rests on an epoch or a candidate
+				scored.LeftOut = pairs.LeftOut(falseAccept)
+			}
 			thin := roc.Thin()
 			m.rocs = append(m.rocs, record.ROC{Test: test.Name, FalseAccept: thin.FalseAccept, TrueAccept: thin.TrueAccept})
 		} else {
-			predicted, err := predictor.Predict(ctx, feed.Unlabelled(test, in.form))
+			predicted, err := predictor.Predict(ctx, test.Samples)
 			if err == nil {
 				err = checkAnswers(predicted, len(test.Labels), in.Classes)
 			}
 			if err != nil {
 				return m, err
 			}
-			scores = metrics.Classification(test.Labels, predicted)
-			m.predictions = append(m.predictions, record.Predictions{Test: test.Name, Truth: test.Labels, Predicted: predicted})
+			scored.Scores = metrics.Classification(test.Labels, predicted)
+			m.predictions = append(m.predictions, record.Predictions{Test: test.Name, Truth: test.Labels, Predicted: predicted, Samples: test.Indices})
 		}
-		m.tests = append(m.tests, record.Test{Name: test.Name, Scores: scores})
+		m.tests = append(m.tests, scored)
 	}
 	return m, nil
 }
 
-func verify(ctx context.Context, predictor models.Predictor, test datasets.Set, form models.Form) (metrics.ROC, error) {
+func verify(ctx context.Context, predictor models.Predictor, test datasets.Set) (*metrics.Pairs, error) {
 	matcher, ok := predictor.(models.Matcher)
 	if !ok {
-		return metrics.ROC{}, errors.New("the trained model cannot compare samples")
+		return nil, errors.New("the trained model cannot compare samples")
 	}
-	similarity, err := matcher.Match(ctx, feed.Unlabelled(test, form))
+	similarity, err := matcher.Match(ctx, test.Samples)
 	if err != nil {
-		return metrics.ROC{}, err
+		return nil, err
 	}
 	if rows, cols := similarity.Dims(); rows != len(test.Labels) || cols != rows {
-		return metrics.ROC{}, fmt.Errorf("the model gave %d×%d similarities for %d samples", rows, cols, len(test.Labels))
+		return nil, fmt.Errorf("the model gave %d×%d similarities for %d samples", rows, cols, len(test.Labels))
 	}
-	return metrics.NewROC(test.Labels, similarity)
+	return metrics.NewPairs(test.Labels, similarity)
 }
 
 func cluster(ctx context.Context, model models.Clusterer, env models.Env, in input) ([]int, error) {
-	samples := feed.Unlabelled(in.Tests[0], in.form)
+	samples := in.Tests[0].Samples
 	clusters, err := model.Cluster(ctx, env, samples, in.Classes)
 	if err != nil {
 		return nil, err
@@ -106,7 +124,8 @@ func (a *attempt) clusterAndScore(ctx context.Context, model models.Clusterer, e
 	}
 	truth := in.Tests[0].Labels
 	a.record.Tests = []record.Test{{Scores: metrics.Clustering(truth, clusters)}}
-	a.sides[record.PredictionsSide] = []record.Predictions{{Truth: truth, Predicted: metrics.Rename(truth, clusters, len(a.column.data.Classes()))}}
+	renamed := metrics.Rename(truth, clusters, len(a.column.data.Classes()))
+	a.sides[record.PredictionsSide] = []record.Predictions{{Truth: truth, Predicted: renamed, Samples: in.Tests[0].Indices}}
 	return nil
 }
 

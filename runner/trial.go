@@ -12,6 +12,7 @@ import (
 	"repro/experiments"
 	"repro/internal/atomicfile"
 	"repro/internal/metrics"
+	"repro/internal/reads"
 	"repro/models"
 	"repro/runner/record"
 	"repro/runner/saved"
@@ -27,8 +28,12 @@ type Trial struct {
 	// Stored says that the store had its record when the plan was made.
 	Stored bool
 
+	// name is the row's, without its swept options.
+	name     string
 	identity record.Trial
+	code     string
 	model    *experiments.Model
+	choices  []choice
 	column   *column
 	split    datasets.Split
 }
@@ -52,8 +57,12 @@ type attempt struct {
 	worked time.Duration
 
 	checkpoint *checkpoint
-	record     record.Record
-	sides      map[record.Side]any
+	log        *trialLog
+	// others is the part of what a program read that its record does not hold.
+	others []reads.Entry
+	record record.Record
+	sides  map[record.Side]any
+	chosen choice
 	// trained is the final predictor, on inputs of that form.
 	trained models.Predictor
 	form    models.Form
@@ -62,21 +71,30 @@ type attempt struct {
 // run fills in the record and its side files.
 func (a *attempt) run(ctx context.Context) error {
 	a.checkpoint = a.openCheckpoint()
-	model, err := a.tune(ctx)
+	ctx = a.checkpoint.tracker.Attach(ctx)
+	chosen, err := a.tune(ctx)
 	if err != nil {
 		return err
 	}
-	err = a.withInput(ctx, model, a.split, func(in input) error {
-		watch := a.observe(in)
-		env := models.Env{Seed: a.identity.Seed, Observer: watch, Checkpoints: a.checkpoint}
+	a.chosen = chosen
+	err = a.withInput(ctx, chosen, a.split, func(in input) error {
+		env := a.env(a.observe(in))
 		if a.column.Spec.Task() == metrics.ClusteringTask {
-			return a.clusterAndScore(ctx, model.(models.Clusterer), env, in)
+			return a.clusterAndScore(ctx, chosen.Options.(models.Clusterer), env, in)
 		}
-		return a.trainAndScore(ctx, model.(models.Classifier), env, in)
+		return a.trainAndScore(ctx, env, in)
 	})
-	a.record.Trial, a.record.Build = a.identity, a.plan.Manifest.Build
+	if err != nil {
+		return err
+	}
+	a.record.Trial, a.record.Code = a.identity, a.code
+	a.record.Build, a.record.Processor = a.plan.Manifest.Build, thisMachine().CPU
 	a.record.Finished, a.record.Seconds = time.Now().UTC(), a.worked.Seconds()
-	return err
+	return a.noteReads()
+}
+
+func (a *attempt) env(observer models.Observer) models.Env {
+	return models.Env{Seed: a.identity.Seed, Observer: observer, Checkpoints: a.checkpoint, Log: a.log}
 }
 
 // input is a split, prepared in the form that a model takes.
@@ -86,14 +104,14 @@ type input struct {
 }
 
 // withInput prepares a split and calls work within the memory budget and the time limit.
-func (a *attempt) withInput(ctx context.Context, model models.Model, split datasets.Split, work func(input) error) error {
-	form, err := a.column.suit(model)
+func (a *attempt) withInput(ctx context.Context, c choice, split datasets.Split, work func(input) error) error {
+	form, err := c.column.suit(c.Options)
 	if err != nil {
 		return err
 	}
-	need := int64(0)
-	if sizer, ok := model.(models.Sizer); ok {
-		need = sizer.Memory(a.column.shape(form))
+	need := scoringMemory(c.column.Spec.Task(), split)
+	if sizer, ok := c.Options.(models.Sizer); ok {
+		need += sizer.Memory(c.column.shape(form))
 	}
 	release, err := a.memory.reserve(ctx, need)
 	if err != nil {
@@ -102,7 +120,7 @@ func (a *attempt) withInput(ctx context.Context, model models.Model, split datas
 	defer release()
 	// A model that is left behind must not keep the other trials waiting for ever.
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, release) })()
-	prepared, err := a.column.data.Prepare(ctx, split, datasets.Form(form))
+	prepared, err := c.column.data.Prepare(ctx, split, form)
 	if err != nil {
 		return err
 	}
@@ -117,7 +135,7 @@ func (a *attempt) store(ctx context.Context) error {
 	store := a.plan.Options.Store
 	if saver, ok := a.trained.(models.Saver); ok && a.plan.keepsModel(a.Trial) {
 		// A finished trial is stored whole even if the run is being interrupted.
-		recipe, err := a.column.data.Recipe(context.WithoutCancel(ctx), a.split)
+		recipe, err := a.chosen.column.data.Recipe(context.WithoutCancel(ctx), a.split)
 		if err != nil {
 			return err
 		}
@@ -126,6 +144,11 @@ func (a *attempt) store(ctx context.Context) error {
 			about.Classes = a.column.data.Classes()
 		}
 		if err := atomicfile.Write(store.ModelPath(a.Key), func(w io.Writer) error { return saved.Write(w, about, saver) }); err != nil {
+			return err
+		}
+	}
+	if a.record.Reads != nil {
+		if err := store.PutOthers(a.others); err != nil {
 			return err
 		}
 	}

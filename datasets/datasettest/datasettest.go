@@ -5,15 +5,21 @@ package datasettest
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"repro/datasets"
+	"repro/datasets/catalogue"
+	"repro/internal/formats/array"
+	"repro/internal/formats/matfile/mattest"
+	"repro/internal/formats/onnx/onnxtest"
+	"repro/internal/testenv"
 )
 
 // Size is the number of classes (at most 7), and of recordings of each (at least 2).
-// A layout that has its own split has that many on each side.
+// A layout that has its own split has that many on each side, and one whose split lists subjects
+// has a recording by each of them.
 type Size struct{ Classes, PerClass int }
 
 // Write is [WriteSized] for three classes of four recordings.
@@ -23,10 +29,10 @@ func Write(tb testing.TB, dir, entry string) {
 }
 
 // WriteSized puts a copy of a catalogue entry's layout where the entry's unchanged keys find it,
-// with dir as the data folder. Videos need ffmpeg, without which the test is skipped.
+// with dir as the data folder. Videos need ffmpeg, and faces ONNX Runtime, without which the test is skipped.
 func WriteSized(tb testing.TB, dir, entry string, size Size) {
 	tb.Helper()
-	spec, err := datasets.Lookup(entry)
+	spec, err := catalogue.Lookup(entry)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -37,18 +43,25 @@ func WriteSized(tb testing.TB, dir, entry string, size Size) {
 	if !ok {
 		tb.Fatalf("no layout is known for %s", entry)
 	}
-	w := &writer{Size: size, files: map[string][]byte{}}
+	w := &writer{tb: tb, dir: dir, Size: size, files: map[string][]byte{}}
 	layout(w)
 	if len(w.videos) > 0 {
 		maps.Copy(w.files, encodeVideos(tb, w.videos))
 	}
-	if err := Save(filepath.Join(dir, spec.Path), w.files); err != nil {
+	// No free program writes RAR, and the folder of an archive's name serves as well.
+	path := filepath.Join(dir, strings.TrimSuffix(spec.Path, ".rar"))
+	if _, single := w.files[spec.Path]; single {
+		path = dir
+	}
+	if err := Save(path, w.files); err != nil {
 		tb.Fatal(err)
 	}
 }
 
 // writer gathers a dataset's files.
 type writer struct {
+	tb  testing.TB
+	dir string
 	Size
 	files  map[string][]byte
 	videos []clip
@@ -78,6 +91,7 @@ var (
 	emotions = []string{"Angry", "Disgust", "Fear", "Happy", "Neutral", "Sad", "Surprise"}
 	actions  = []string{"check-watch", "cross-arms", "scratch-head", "sit-down", "get-up", "turn-around", "walk"}
 	motions  = []string{"cartwheel", "clap1Reps", "depositFloorR", "hopBothLegs1hops", "kickLFront1Reps", "punchLFront1Reps", "squat1Reps"}
+	objects  = []string{"apple", "car", "cow", "cup", "dog", "horse", "pear"}
 	actors   = []string{"bd", "bk", "dg", "mm", "tr"}
 )
 
@@ -92,6 +106,7 @@ var layouts = map[string]func(*writer){
 		})
 	},
 	"afew-videos": func(w *writer) {
+		w.networks()
 		w.eachAFEWClip(func(class int, name string) { w.addVideos(class, 0, 1, func(int) string { return name + ".avi" }) })
 	},
 	"hdm05":    func(w *writer) { w.hdm05(covarianceMAT) },
@@ -112,8 +127,34 @@ var layouts = map[string]func(*writer){
 	"pasc":          func(w *writer) { w.pasc(basisMAT) },
 	"pasc-spd":      func(w *writer) { w.pasc(covarianceMAT) },
 	"pasc-features": (*writer).pascFeatures,
-	"act4":          func(w *writer) { w.cameras(4) },
-	"dthc":          func(w *writer) { w.cameras(3) },
+	"pasc-videos":   (*writer).pascVideos,
+	"fpha": func(w *writer) {
+		w.each(func(class, take int) {
+			w.add(covarianceMAT, class, 63, "FPHA/train/%d/%d.mat", class, 2*take)
+			w.add(covarianceMAT, class, 63, "FPHA/val/%d/%d.mat", class, 2*take+1)
+		})
+	},
+	"msr-action3d": func(w *writer) {
+		w.PerClass = 10
+		w.each(func(class, take int) { w.add(jointRows, class, 60, "a%02d_s%02d_e01_skeleton3D.txt", class, take) })
+	},
+	"utkinect":       (*writer).utkinect,
+	"florence3d":     (*writer).florence,
+	"ntu":            (*writer).ntu,
+	"ntu-cross-view": (*writer).ntu,
+	"eth80": func(w *writer) {
+		w.each(func(class, take int) {
+			object := fmt.Sprint(objects[class-1], take)
+			for i, frame := range (clip{object, class, pixels}).pictures() {
+				w.files[fmt.Sprintf("eth80-cropped-close128/%[1]s/%[1]s-090-%03d.png", object, i)] = encodePNG(frame)
+			}
+		})
+	},
+	"100leaves":  func(w *writer) { w.viewCells("100leaves.mat", 3) },
+	"hw":         func(w *writer) { w.viewCells("HW.mat", 6) },
+	"hw2sources": func(w *writer) { w.viewCells("HW2sources.mat", 2) },
+	"act4":       func(w *writer) { w.cameras(4) },
+	"dthc":       func(w *writer) { w.cameras(3) },
 	"nucla": func(w *writer) {
 		w.each(func(class, take int) {
 			w.addVideos(class, 1, 3, func(view int) string {
@@ -176,12 +217,45 @@ func (w *writer) pascFeatures() {
 	const features, components = 4096, 400
 	long := func(c clip) []byte { return encodeNPY(c.frames(max(frames, components/(w.Classes*w.PerClass)+2))) }
 	w.each(func(class, take int) { w.add(long, class, features, "train/cox%d/c%d_%d.npy", class, class, take) })
+	w.pascTests(func(class int, video string) {
+		w.add(func(c clip) []byte { return encodeNPY(c.frames(frames)) }, class, features, "test/%s.npy", video)
+	})
+}
+
+// pascVideos has as many training videos as it takes for the frames to fill 400 principal components.
+func (w *writer) pascVideos() {
+	testenv.Slow(w.tb)
+	w.networks()
+	for i := range max(w.Classes*w.PerClass, 400/frames+2) {
+		w.videos = append(w.videos, clip{fmt.Sprintf("train/cox%d/c%d.avi", i%w.Classes, i), i % w.Classes, pixels})
+	}
+	w.pascTests(func(class int, video string) {
+		w.videos = append(w.videos, clip{"test/" + video + ".avi", class, pixels})
+	})
+}
+
+// networks saves stand-ins for YuNet, which sees a face everywhere, and for VGG-Face, whose layers average squares.
+func (w *writer) networks() {
+	testenv.ONNXRuntime(w.tb)
+	vgg := onnxtest.New(onnxtest.Float, 0, 3, 224, 224)
+	means := vgg.Node("means", "AveragePool", onnxtest.Square(14), "pictures")
+	vgg.Node("conv5_3", "SpaceToDepth", onnxtest.Attributes{"blocksize": 4}, means)
+	vgg.Node("fc7", "Flatten", nil, "conv5_3")
+	for name, content := range map[string][]byte{"yunet.onnx": onnxtest.Detector(1), "vgg-face.onnx": vgg.File(vgg.Node("prob", "Softmax", nil, "fc7"))} {
+		if err := os.WriteFile(filepath.Join(w.dir, name), content, 0o666); err != nil {
+			w.tb.Fatal(err)
+		}
+	}
+}
+
+// pascTests writes the two signature sets, and has add write each video that they list.
+func (w *writer) pascTests(add func(class int, video string)) {
 	for s, set := range []string{"control", "handheld"} {
 		var sigset strings.Builder
 		sigset.WriteString("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<biometric-signature-set>\n")
 		w.each(func(class, take int) {
 			video := fmt.Sprintf("%05dd%d", 6000+class, 100*s+take)
-			w.add(func(c clip) []byte { return encodeNPY(c.frames(frames)) }, 100+class, features, "test/%s.npy", video)
+			add(100+class, video)
 			fmt.Fprintf(&sigset, "<biometric-signature name=\"nd1S%05d\"><presentation file-name=\"%s.mp4\"/></biometric-signature>\n", 6000+class, video)
 		})
 		w.files["pasc_video_"+set+".xml"] = []byte(sigset.String() + "</biometric-signature-set>\n")
@@ -192,6 +266,23 @@ func (w *writer) cameras(views int) {
 	w.each(func(class, take int) {
 		w.addVideos(class, 1, views, func(view int) string { return fmt.Sprintf("class%d/clip%d_cam%d.avi", class, take, view) })
 	})
+}
+
+// viewCells writes one MAT file, with a cell of features × samples for each view, and the labels once for each.
+func (w *writer) viewCells(name string, views int) {
+	const features = 8
+	var data, labels []array.Value
+	for view := range views {
+		var rows, classes []float64
+		w.each(func(class, take int) {
+			rows = append(rows, clip{fmt.Sprint(view, class, take), class, features}.frames(1).RawRowView(0)...)
+			classes = append(classes, float64(class))
+		})
+		columns := array.Array{Shape: []int{len(classes), features}, Data: rows}.Permute(1, 0)
+		data, labels = append(data, array.NewNumeric(columns.Shape, columns.Data)), append(labels, array.NewNumeric([]int{len(classes), 1}, classes))
+	}
+	cells := []array.Value{array.NewList([]int{1, views}, data), array.NewList([]int{1, views}, labels)}
+	w.files[name] = mattest.Encode(array.NewStruct([]string{"data", "truelabel"}, cells), mattest.Options{})
 }
 
 // ixmas writes recordings that hold every action in turn, each after one idle frame.

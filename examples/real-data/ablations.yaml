@@ -15,6 +15,7 @@ datasets:
 models:
   GrNet:
     type: grnet
+    rate: 0.01
     dims: [60]
     per_dataset: {ETH-80: {dims: [100]}}
     ablations:

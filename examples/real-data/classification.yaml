@@ -21,9 +21,9 @@ models:
   GDA: {type: gda}
   GGDA: {type: ggda}
   PML: {type: pml}
-  SPDNet: {type: spdnet}
-  GrNet-0Block: {type: grnet, epochs: 200, dims: []}
-  GrNet-1Block: {type: grnet, epochs: 200, dims: [60], per_dataset: {ETH-80: {dims: [100]}}}
-  GrNet-2Blocks: {type: grnet, epochs: 200, dims: [80, 30], per_dataset: {ETH-80: {dims: [300, 100]}}}
+  SPDNet: {type: spdnet, rate: 0.01}
+  GrNet-0Block: {type: grnet, epochs: 200, rate: 0.01, dims: []}
+  GrNet-1Block: {type: grnet, epochs: 200, rate: 0.01, dims: [60], per_dataset: {ETH-80: {dims: [100]}}}
+  GrNet-2Blocks: {type: grnet, epochs: 200, rate: 0.01, dims: [80, 30], per_dataset: {ETH-80: {dims: [300, 100]}}}
 claims:
   - {says: More blocks are better, order: [GrNet-0Block, GrNet-1Block, GrNet-2Blocks]}

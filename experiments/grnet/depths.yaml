@@ -5,9 +5,9 @@ description: >-
   of its training samples, so a gain from depth cannot be a gain from a better-suited rate.
 seed: 1
 datasets:
-  AFEW: {use: afew}
+  AFEW: {use: afew, protocol: {repeats: 5}}
   HDM05: {use: hdm05}
-  PaSC: {use: pasc}
+  PaSC: {use: pasc, protocol: {repeats: 5}}
 models:
   GrNet-0Block: {type: grnet, dims: [], tune: &rates {rate: [0.01, 0.1, 1]}}
   GrNet-1Block: {type: grnet, dims: [100], per_dataset: {HDM05: {dims: [60]}}, tune: *rates}

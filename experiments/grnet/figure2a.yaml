@@ -5,13 +5,14 @@ description: >-
   network it shows: one block is our choice, and the rows that vary the maps do not pool.
 seed: 1
 datasets:
-  AFEW: {use: afew}
+  AFEW: {use: afew, protocol: {repeats: 5}}
   HDM05: {use: hdm05}
-  PaSC: {use: pasc}
+  PaSC: {use: pasc, protocol: {repeats: 5}}
 models:
   S-FRMap: &one-block
     type: grnet
     epochs: 500
+    rate: 0.01
     dims: [100]
     per_dataset: {HDM05: {dims: [60]}}
     filters: 1

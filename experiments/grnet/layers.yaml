@@ -5,13 +5,14 @@ description: >-
   too, so dropping ReOrth alone changes nothing, and a further row drops both.
 seed: 1
 datasets:
-  AFEW: {use: afew}
+  AFEW: {use: afew, protocol: {repeats: 5}}
   HDM05: {use: hdm05}
-  PaSC: {use: pasc}
+  PaSC: {use: pasc, protocol: {repeats: 5}}
 models:
   GrNet:
     type: grnet
     epochs: 500
+    rate: 0.01
     dims: [300, 100]
     per_dataset: {HDM05: {dims: [80, 30]}}
     ablations:
@@ -20,6 +21,7 @@ models:
       no normalisation: {reorth: false, orthmap: false}
 published:
   source: Huang, Wu and Van Gool, AAAI 2018, Table 1 and Experimental Analysis
+  unknown_settings: [GrNet/no ProjMap, GrNet/no ReOrth]
   accuracy:
     GrNet: {AFEW: 34.23}
     GrNet/no ProjMap: {AFEW: 17.62}

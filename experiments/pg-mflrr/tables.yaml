@@ -46,6 +46,7 @@ published:
     LCRSR: {ACT4: 0.2217, NUCLA: 0.0641, IXMAS: 0.3889, DTHC: 0.7734}
     PG-LRR: {ACT4: 0.5102, NUCLA: 0.3017, IXMAS: 0.4268, DTHC: 0.8014}
     PG-MFLRR: {ACT4: 0.5317, NUCLA: 0.3978, IXMAS: 0.4912, DTHC: 1.0000}
+latex: {label: "tab:pg-mflrr"}
 claims:
   - {says: 'More views help, and so does the rank limit', order: [G-LRR, PG-LRR, PG-MFLRR]}
   - {says: PG-MFLRR beats MVGL, order: [MVGL, PG-MFLRR]}

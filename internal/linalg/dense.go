@@ -119,28 +119,6 @@ func Identity(n int) *mat.Dense {
 	return identity
 }
 
-// Transposed returns a copy of aᵀ.
-func Transposed(a *mat.Dense) *mat.Dense {
-	g := a.RawMatrix()
-	t := mat.NewDense(g.Cols, g.Rows, nil)
-	transpose(t.RawMatrix(), g)
-	return t
-}
-
-// transpose sets dst = srcᵀ.
-func transpose(dst, src blas64.General) {
-	const run = 64
-	for from := 0; from < src.Rows; from += run {
-		for j := range src.Cols {
-			column := src.Data[from*src.Stride+j:]
-			out := row(dst, j)[from:min(from+run, src.Rows)]
-			for i := range out {
-				out[i] = column[i*src.Stride]
-			}
-		}
-	}
-}
-
 // Bytes returns the memory that the entries of a take.
 func Bytes(a *mat.Dense) int64 {
 	rows, cols := a.Dims()

@@ -4,5 +4,7 @@
 // nothing. The functions on gonum matrices return new matrices and leave their arguments untouched.
 // Mismatched sizes are a programming error and panic, as in gonum.
 //
-// On one platform, every result is bit-identical for any number of cores.
+// Every result is bit-identical for any number of cores, and on all machines that give the same
+// [Arithmetic]. The assembly for AVX2 and for AVX-512 is generated from one description, in asm, and
+// keeps the order of every sum.
 package linalg

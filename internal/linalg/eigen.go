@@ -27,23 +27,6 @@ func Leading(a *mat.Dense, k int) (values []float64, vectors *mat.Dense, err err
 
 // LeadingContext is [Leading] for a matrix that may take seconds. It stops once ctx is done.
 func LeadingContext(ctx context.Context, a *mat.Dense, k int) (values []float64, vectors *mat.Dense, err error) {
-	return extreme(ctx, a, k, largest)
-}
-
-// Trailing is like [Leading], for the k smallest eigenvalues, ascending.
-func Trailing(a *mat.Dense, k int) (values []float64, vectors *mat.Dense, err error) {
-	return extreme(context.Background(), a, k, smallest)
-}
-
-// end is an end of the spectrum, as the factor that makes it the upper one.
-type end float64
-
-const (
-	largest  end = 1
-	smallest end = -1
-)
-
-func extreme(ctx context.Context, a *mat.Dense, k int, wanted end) (values []float64, vectors *mat.Dense, err error) {
 	const leastToIterate = 700
 	n := square(a).Rows
 	if err := checkCount(k, n); err != nil {
@@ -53,10 +36,18 @@ func extreme(ctx context.Context, a *mat.Dense, k int, wanted end) (values []flo
 		return nil, nil, ErrNotFinite
 	}
 	if n >= leastToIterate && blockWidth(k) <= n/20 {
-		return extremeOf(ctx, NewSparse(a), k, nil, wanted)
+		return extremeOf(ctx, NewSparse(a), k, nil, largest)
 	}
-	return decompose(ctx, a, k, wanted)
+	return decompose(ctx, a, k, largest)
 }
+
+// end is an end of the spectrum, as the factor that makes it the upper one.
+type end float64
+
+const (
+	largest  end = 1
+	smallest end = -1
+)
 
 func checkCount(k, n int) error {
 	if k < 1 || k > n {
@@ -97,7 +88,7 @@ func decompose(ctx context.Context, a *mat.Dense, k int, wanted end) (values []f
 		return nil, nil, err
 	}
 	vectors = mat.NewDense(g.Rows, k, nil)
-	transpose(vectors.RawMatrix(), rows)
+	Transpose(vectors.RawMatrix(), rows)
 	return values, vectors, nil
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 func randomSymmetric(rng *rand.Rand, n int) *mat.Dense {
-	a := gaussian(rng, n, n)
+	a := seed.Normal(rng, n, n)
 	Symmetrize(a)
 	return a
 }
@@ -83,7 +83,7 @@ func hardMatrices(rng *rand.Rand, n int) map[string]*mat.Dense {
 		"graded":      graded,
 		"identity":    Identity(n),
 		"ones":        mat.NewDense(n, n, slices.Repeat([]float64{1}, n*n)),
-		"rank 3":      Gram(gaussian(rng, 3, n)),
+		"rank 3":      Gram(seed.Normal(rng, 3, n)),
 		"two values":  withSpectrum(rng, n, func(i int) float64 { return float64(i % 2) }),
 		"clustered":   withSpectrum(rng, n, func(i int) float64 { return float64(i%3) + 1e-14*float64(i) }),
 		"geometric":   withSpectrum(rng, n, func(i int) float64 { return math.Pow(0.7, float64(i)) }),
@@ -160,14 +160,17 @@ func checkSolver(t *testing.T, solve solver, a *mat.Dense, k int, spectrum []flo
 }
 
 func TestDirectSolversOnHardMatrices(t *testing.T) {
-	onBothPaths(t, func(t *testing.T) {
+	trailingDirectly := func(a *mat.Dense, k int) ([]float64, *mat.Dense, error) {
+		return decompose(t.Context(), a, k, smallest)
+	}
+	onEachKernelSet(t, func(t *testing.T) {
 		for _, n := range []int{1, 2, 3, 4, 5, 9, 32, 33, 67, 130} {
 			for name, a := range hardMatrices(seed.Rand(uint64(n)), n) {
 				t.Run(fmt.Sprint(name, "/", n), func(t *testing.T) {
 					spectrum := gonumSpectrum(t, a)
 					checkSolver(t, Leading, a, n, spectrum, 5e-14)
 					checkSolver(t, Leading, a, min(n, 7), spectrum, 5e-14)
-					checkSolver(t, Trailing, a, min(n, 7), reversed(spectrum), 5e-14)
+					checkSolver(t, trailingDirectly, a, min(n, 7), reversed(spectrum), 5e-14)
 				})
 			}
 		}
@@ -231,7 +234,7 @@ func TestIterationFindsEveryComponentFromAnyStart(t *testing.T) {
 }
 
 func TestSparseProductsMatchDenseOnes(t *testing.T) {
-	onBothPaths(t, func(t *testing.T) {
+	onEachKernelSet(t, func(t *testing.T) {
 		const n = 140
 		rng := seed.Rand(6)
 		l := laplacian(rng, n, 3, 4)
@@ -240,7 +243,7 @@ func TestSparseProductsMatchDenseOnes(t *testing.T) {
 			t.Fatal("the graph was kept dense")
 		}
 		for _, width := range []int{1, 8, 11, 40, 56} {
-			x, got := gaussian(rng, n, width), gaussian(rng, n, width)
+			x, got := seed.Normal(rng, n, width), seed.Normal(rng, n, width)
 			if op.Apply(got, x); !mat.EqualApprox(got, Mul(l, x), 1e-14) {
 				t.Errorf("wrong for %d columns", width)
 			}
@@ -314,5 +317,8 @@ func BenchmarkLeading(b *testing.B) {
 }
 
 func BenchmarkTrailingOfAGraph(b *testing.B) {
-	benchmarkSolver(b, Trailing, laplacian(seed.Rand(1), 2000, 10, 30), 11)
+	trailing := func(a *mat.Dense, k int) ([]float64, *mat.Dense, error) {
+		return TrailingOf(b.Context(), NewSparse(a), k, nil)
+	}
+	benchmarkSolver(b, trailing, laplacian(seed.Rand(1), 2000, 10, 30), 11)
 }

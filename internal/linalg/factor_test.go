@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
@@ -19,20 +20,24 @@ func drawMatrix(t *rapid.T) *mat.Dense {
 	size := rapid.IntRange(1, 60)
 	rows, cols := size.Draw(t, "rows"), size.Draw(t, "cols")
 	// A window, so that the stride differs from the width.
-	return gaussian(seed.Rand(rapid.Uint64().Draw(t, "seed")), rows, cols+3).Slice(0, rows, 1, cols+1).(*mat.Dense)
+	return seed.Normal(seed.Rand(rapid.Uint64().Draw(t, "seed")), rows, cols+3).Slice(0, rows, 1, cols+1).(*mat.Dense)
 }
 
 func TestSliceFunctionsMatchGonum(t *testing.T) {
-	onBothPaths(t, func(t *testing.T) {
+	onEachKernelSet(t, func(t *testing.T) {
 		for n := range 40 {
-			pair := gaussian(seed.Rand(uint64(n)), 2, n+1)
+			pair := seed.Normal(seed.Rand(uint64(n)), 2, n+1)
 			x, y := pair.RawRowView(0)[:n], pair.RawRowView(1)[:n]
 			got, want := []float64{Dot(x, y), math.Sqrt(SquaredDistance(x, y))}, []float64{floats.Dot(x, y), floats.Distance(x, y, 2)}
 			other := slices.Clone(pair.RawRowView(1))
 			floats.AddScaled(other[:n], 3, x)
 			floats.Scale(-2, other[:n])
+			floats.Add(other[:n], floats.MulTo(make([]float64, n), x, x))
 			Axpy(3, x, y)
 			Scale(-2, y)
+			AddProducts(y, x, x)
+			Products(y, y, x)
+			floats.Mul(other[:n], x)
 			if !floats.EqualApprox(got, want, 1e-13) || !floats.EqualApprox(pair.RawRowView(1), other, 1e-13) {
 				t.Errorf("length %d: got %v and %v, want %v and %v", n, got, y, want, other)
 			}
@@ -40,8 +45,50 @@ func TestSliceFunctionsMatchGonum(t *testing.T) {
 	})
 }
 
+func TestTransposeAndSetColumns(t *testing.T) {
+	onEachKernelSet(t, func(t *testing.T) {
+		rng := seed.Rand(1)
+		for trial := range 100 {
+			rows, cols := 1+rng.IntN(11), 1+rng.IntN(7+trial%2*300)
+			src, dst := fenced(rng, blas.NoTrans, rows, cols), fenced(rng, blas.Trans, rows, cols)
+			want := cloned(dst)
+			expect := func(factor func(j int) float64) {
+				for i := range cols {
+					for j := range rows {
+						row(want, i)[j] = factor(j) * row(src, j)[i]
+					}
+				}
+				if !slices.EqualFunc(dst.Data, want.Data, within(0)) {
+					t.Fatalf("%d×%d: got %v, want %v", rows, cols, dst.Data, want.Data)
+				}
+			}
+			Transpose(dst, src)
+			expect(func(int) float64 { return 1 })
+			SetColumns(dst, func(j int) ([]float64, float64) { return row(src, j), float64(j) })
+			expect(func(j int) float64 { return float64(j) })
+		}
+	})
+}
+
+func TestAdapt(t *testing.T) {
+	onEachKernelSet(t, func(t *testing.T) {
+		m := Moments{MeanDecay: 0.75, SquareDecay: 0.5, Scale: 6, Unbias: 4, Floor: 2, Least: 1e-3}
+		each := func(a, b, c float64) []float64 { return slices.Repeat([]float64{a, b, c}, 7) }
+		for _, c := range []struct{ peaks, wantPeaks, want []float64 }{
+			{nil, nil, each(3, -1.5, 0)},
+			{each(1, 4, 0), each(4, 4, 0), each(3, -1, 0)},
+		} {
+			gradient, means, squares := each(0, -1, 1e-3), each(4, -1, -1e-3), each(8, 1, 1e-3)
+			m.Adapt(gradient, means, squares, c.peaks)
+			if got := slices.Concat(gradient, means, squares, c.peaks); !slices.Equal(got, slices.Concat(c.want, each(3, -1, 0), each(4, 1, 0), c.wantPeaks)) {
+				t.Errorf("got %v", got)
+			}
+		}
+	})
+}
+
 func TestKeepLeast(t *testing.T) {
-	onBothPaths(t, func(t *testing.T) {
+	onEachKernelSet(t, func(t *testing.T) {
 		least, owners := slices.Repeat([]float64{2}, 21), make([]int, 21)
 		KeepLeast(least, owners, slices.Repeat([]float64{3, 2, 1}, 7), 5)
 		if !slices.Equal(least, slices.Repeat([]float64{2, 2, 1}, 7)) || !slices.Equal(owners, slices.Repeat([]int{0, 0, 5}, 7)) {
@@ -65,7 +112,7 @@ func TestGramAndMulMatchGonum(t *testing.T) {
 }
 
 func TestSymmetrize(t *testing.T) {
-	a := gaussian(seed.Rand(1), 70, 70)
+	a := seed.Normal(seed.Rand(1), 70, 70)
 	var want mat.Dense
 	want.Add(a, a.T())
 	want.Scale(0.5, &want)
@@ -119,7 +166,7 @@ func TestQRAndSVDRebuildTheMatrix(t *testing.T) {
 }
 
 func TestQROfATallMatrixTakesLittleMemory(t *testing.T) {
-	a := gaussian(seed.Rand(1), 20000, 10)
+	a := seed.Normal(seed.Rand(1), 20000, 10)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	q, _ := QR(a)
@@ -170,7 +217,7 @@ func TestSingularValuesOfAnInfiniteMatrixAreAnError(t *testing.T) {
 func TestCholeskyAndSolve(t *testing.T) {
 	for _, n := range []int{1, 5, 48, 49, 130} {
 		rng := seed.Rand(uint64(n))
-		a, x := Gram(gaussian(rng, 2*n, n)), gaussian(rng, n, 3)
+		a, x := Gram(seed.Normal(rng, 2*n, n)), seed.Normal(rng, n, 3)
 		var reference mat.Cholesky
 		var want mat.TriDense
 		reference.Factorize(mat.NewSymDense(n, a.RawMatrix().Data))
@@ -194,7 +241,7 @@ func BenchmarkLeadingSingular(b *testing.B) {
 			benchmarkSolver(b, func(a *mat.Dense, k int) ([]float64, *mat.Dense, error) {
 				u, s, err := LeadingSingular(a, k)
 				return s, u, err
-			}, gaussian(seed.Rand(1), shape[0], shape[1]), shape[2])
+			}, seed.Normal(seed.Rand(1), shape[0], shape[1]), shape[2])
 		})
 	}
 }

@@ -13,25 +13,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"repro/internal/seed"
+	"repro/internal/simd"
 )
 
-// onBothPaths runs a test with the assembly, if there is any, and with the portable code.
-func onBothPaths(t *testing.T, test func(t *testing.T)) {
+// onEachKernelSet runs a test with each set of kernels that the machine has.
+func onEachKernelSet(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
-	if accelerated {
-		t.Run("assembly", test)
-		defer func() { accelerated = true }()
-	}
-	accelerated = false
-	t.Run("portable", test)
-}
-
-func gaussian(rng *rand.Rand, rows, cols int) *mat.Dense {
-	data := make([]float64, rows*cols)
-	for i := range data {
-		data[i] = rng.NormFloat64()
-	}
-	return mat.NewDense(rows, cols, data)
+	simd.Each(func(name string) { t.Run(name, test) })
 }
 
 // fenced returns a random operand whose op is rows×cols, with NaN between its rows.
@@ -63,12 +51,12 @@ var transposes = []blas.Transpose{blas.NoTrans, blas.Trans}
 func TestEveryFormOfGemmMatchesGonumAndTheOthers(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(6))
 	shapes := [][3]int{{130, 141, 301}, {7, 530, 300}, {500, 9, 270}, {31, 33, 1030}, {55, 4200, 9}, {1, 1, 600}}
-	for m := 1; m <= 14; m++ {
-		for n := 1; n <= 18; n++ {
+	for m := 1; m <= 17; m++ {
+		for n := 1; n <= 50; n += 1 + n/26*2 {
 			shapes = append(shapes, [3]int{m, n, 1 + m*n%11})
 		}
 	}
-	onBothPaths(t, func(t *testing.T) {
+	onEachKernelSet(t, func(t *testing.T) {
 		rng := seed.Rand(1)
 		var packed Packed
 		for _, shape := range shapes {
@@ -81,21 +69,56 @@ func TestEveryFormOfGemmMatchesGonumAndTheOthers(t *testing.T) {
 					c.Data[0] = math.NaN()
 				}
 				packed.Pack(tB, b)
-				want, got := cloned(c), [4]blas64.General{cloned(c), cloned(c), cloned(c), cloned(c)}
+				want, got := cloned(c), [3]blas64.General{cloned(c), cloned(c), cloned(c)}
 				blas64.Gemm(tA, tB, alpha, a, b, beta, want)
 				Gemm(tA, tB, alpha, a, b, beta, got[0])
 				GemmSerial(tA, tB, alpha, a, b, beta, got[1])
-				GemmPacked(tA, alpha, a, &packed, beta, got[2])
-				GemmPackedSerial(tA, alpha, a, &packed, beta, got[3])
+				GemmPackedSerial(tA, alpha, a, &packed, beta, got[2])
 				for i, g := range got {
 					if !slices.EqualFunc(g.Data, want.Data, within(1e-12)) {
 						t.Fatalf("%v %c%c: function %d differs from gonum", shape, tA, tB, i)
 					}
-					if accelerated && !slices.EqualFunc(g.Data, got[0].Data, within(0)) {
+					if simd.Assembly && !slices.EqualFunc(g.Data, got[0].Data, within(0)) {
 						t.Fatalf("%v %c%c: function %d differs from Gemm in some bit", shape, tA, tB, i)
 					}
 				}
 			}
+		}
+	})
+}
+
+func TestTheWideKernelsGiveTheSameBits(t *testing.T) {
+	if !simd.Wide {
+		t.Skip("needs AVX-512")
+	}
+	defer func() { simd.Wide = true }()
+	rng := seed.Rand(3)
+	for trial := range 400 {
+		limit := []int{12, 60, 60, 600}[trial%4]
+		m, n, k := 1+rng.IntN(limit/2), 1+rng.IntN(limit), 1+rng.IntN(limit)
+		tA, tB, alpha, beta := transposes[rng.IntN(2)], transposes[rng.IntN(2)], rng.NormFloat64(), float64(rng.IntN(3))/3
+		a, b, c := fenced(rng, tA, m, k), fenced(rng, tB, k, n), fenced(rng, blas.NoTrans, m, n)
+		got := [2]blas64.General{c, cloned(c)}
+		for i := range got {
+			simd.Wide = i == 1
+			Gemm(tA, tB, alpha, a, b, beta, got[i])
+		}
+		if !slices.EqualFunc(got[0].Data, got[1].Data, func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) }) {
+			t.Fatalf("%d×%d×%d %c%c differs", m, n, k, tA, tB)
+		}
+	}
+}
+
+func TestGemmStackedIsTheProductOfTheStack(t *testing.T) {
+	onEachKernelSet(t, func(t *testing.T) {
+		rng := seed.Rand(4)
+		a, b, got := seed.Normal(rng, 300, 21).RawMatrix(), seed.Normal(rng, 300, 53).RawMatrix(), seed.Normal(rng, 21, 53).RawMatrix()
+		want := cloned(got)
+		var packed Packed
+		packed.Pack(blas.NoTrans, b)
+		GemmStacked(blas.Trans, 2, []blas64.General{window(a, 0, 0, 300, 10), window(a, 0, 10, 300, 1), window(a, 0, 11, 300, 10)}, &packed, 1, got)
+		if blas64.Gemm(blas.Trans, blas.NoTrans, 2, a, b, 1, want); !slices.EqualFunc(got.Data, want.Data, within(1e-11)) {
+			t.Error("it differs from gonum")
 		}
 	})
 }
@@ -125,16 +148,16 @@ func TestGemmRefusesOperandsThatItWouldOverrun(t *testing.T) {
 }
 
 func TestGemmAllocatesNothing(t *testing.T) {
-	if !accelerated {
+	if !simd.Assembly {
 		t.Skip("gonum's product allocates")
 	}
 	rng := seed.Rand(2)
-	a, b, c := gaussian(rng, 110, 110).RawMatrix(), gaussian(rng, 110, 110).RawMatrix(), gaussian(rng, 110, 110).RawMatrix()
+	a, b, c := seed.Normal(rng, 110, 110).RawMatrix(), seed.Normal(rng, 110, 110).RawMatrix(), seed.Normal(rng, 110, 110).RawMatrix()
 	var packed Packed
 	if n := testing.AllocsPerRun(5, func() {
 		Gemm(blas.Trans, blas.Trans, 1, a, b, 0, c)
 		packed.Pack(blas.Trans, b)
-		GemmPacked(blas.NoTrans, 1, a, &packed, 0, c)
+		GemmPackedSerial(blas.NoTrans, 1, a, &packed, 0, c)
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
@@ -154,7 +177,7 @@ func BenchmarkGemm(b *testing.B) {
 					if t == blas.Trans {
 						rows, cols = cols, rows
 					}
-					return gaussian(rng, rows, cols).RawMatrix()
+					return seed.Normal(rng, rows, cols).RawMatrix()
 				}
 				x, y, z := operand(tA, m, k), operand(tB, k, n), operand(blas.NoTrans, m, n)
 				for b.Loop() {

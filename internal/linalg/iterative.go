@@ -27,7 +27,7 @@ const residualTolerance = 1e-11
 
 // blockWidth is the number of vectors that are iterated to find k. The rate
 // of convergence depends on the gap between eigenvalue k and the first beyond the block.
-func blockWidth(k int) int { return roundUp(k+max(k/4, 6), tileCols) }
+func blockWidth(k int) int { return roundUp(k+max(k/4, 6), panelCols) }
 
 func extremeOf(ctx context.Context, op Operator, k int, start *mat.Dense, wanted end) (values []float64, vectors *mat.Dense, err error) {
 	n := op.Size()

@@ -1,6 +1,6 @@
 package linalg
 
-// tile sets sums to the product of rows×depth entries of a and depth×tileCols of b, with NEON.
+// tile sets sums to the product of rows×depth entries of a and depth×panelCols of b, with NEON.
 //
 //go:noescape
-func tile(sums *[tileRows * tileCols]float64, a *float64, aRow, aStep, rows int, b *float64, bStep, depth int)
+func tile(sums *[narrowRows * panelCols]float64, a *float64, aRow, aStep, rows int, b *float64, bStep, depth int)

@@ -3,27 +3,22 @@
 package linalg
 
 import (
-	"runtime"
-
 	"gonum.org/v1/gonum/blas/blas64"
 )
-
-// accelerated says whether the assembly runs. Tests clear it to run the portable code.
-var accelerated = runtime.GOARCH == "arm64"
 
 // edgeSafe says that strip reads no further than the last column of an operand that is not packed.
 const edgeSafe = false
 
-func strip(a factor, b panels, c []float64, cRow, rows, cols, depth int, alpha, beta float64) {
-	var sums [tileRows * tileCols]float64
-	for j := 0; j < cols; j += tileCols {
-		tile(&sums, &a.data[0], a.row, a.col, rows, &b.data[j/tileCols*b.panel], b.step, depth)
+func strip(a, _ factor, b panels, c []float64, cRow, rows, cols, depth int, alpha, beta float64) {
+	var sums [narrowRows * panelCols]float64
+	for j := 0; j < cols; j += panelCols {
+		tile(&sums, &a.data[0], a.row, a.col, rows, &b.data[j/panelCols*b.panel], b.step, depth)
 		for i := range rows {
-			out := c[i*cRow+j:][:min(tileCols, cols-j)]
+			out := c[i*cRow+j:][:min(panelCols, cols-j)]
 			if beta == 0 {
 				clear(out)
 			}
-			for l, sum := range sums[i*tileCols:][:len(out)] {
+			for l, sum := range sums[i*panelCols:][:len(out)] {
 				out[l] = alpha*sum + beta*out[l]
 			}
 		}
@@ -39,6 +34,16 @@ func dot(x, y []float64) float64 { return dotPortable(x, y) }
 func squaredDistance(x, y []float64) float64 { return squaredDistancePortable(x, y) }
 
 func axpy(alpha float64, x, y []float64) { axpyPortable(alpha, x, y) }
+
+func products(dst, x, y []float64) { productsPortable(dst, x, y) }
+
+func adapt(m *Moments, x, means, squares, peaks []float64) {
+	adaptPortable(m, x, means, squares, peaks)
+}
+
+func setQuad(dst []float64, stride int, q *quad, count int) { setQuadPortable(dst, stride, q, count) }
+
+func addProducts(sums, x, y []float64) { addProductsPortable(sums, x, y) }
 
 func scale(alpha float64, x []float64) { scalePortable(alpha, x) }
 

@@ -2,6 +2,6 @@
 
 package linalg
 
-func tile(*[tileRows * tileCols]float64, *float64, int, int, int, *float64, int, int) {
+func tile(*[narrowRows * panelCols]float64, *float64, int, int, int, *float64, int, int) {
 	panic("linalg: products go to gonum on this architecture")
 }

@@ -1,19 +1,21 @@
 package linalg
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 )
 
 // These functions define the kernels, and run wherever there is no assembly for one.
 
-// packPortable copies a depth×cols matrix into panels of depth×tileCols, one for each width columns.
+// packPortable copies a depth×cols matrix into panels of depth×panelCols, one for each width columns.
 func packPortable(dst []float64, src factor, depth, cols, width int) {
 	for j := range cols {
-		panel := dst[j/width*depth*tileCols+j%width:]
+		panel := dst[j/width*depth*panelCols+j%width:]
 		column := src.data[j*src.col:]
 		for p := range depth {
-			panel[p*tileCols] = column[p*src.row]
+			panel[p*panelCols] = column[p*src.row]
 		}
 	}
 }
@@ -28,6 +30,40 @@ func squaredDistancePortable(x, y []float64) (sum float64) {
 }
 
 func axpyPortable(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
+
+func productsPortable(dst, x, y []float64) { floats.MulTo(dst, x, y) }
+
+func adaptPortable(m *Moments, x, means, squares, peaks []float64) {
+	flushed := func(v float64) float64 {
+		if math.Abs(v) < m.Least {
+			return 0
+		}
+		return v
+	}
+	for i, g := range x {
+		means[i] = flushed(m.MeanDecay*means[i] + (1-m.MeanDecay)*g)
+		squares[i] = flushed(m.SquareDecay*squares[i] + (1-m.SquareDecay)*g*g)
+		if squares[i] > peaks[i] {
+			peaks[i] = squares[i]
+		}
+		x[i] = m.Scale * means[i] / (math.Sqrt(m.Unbias*peaks[i]) + m.Floor)
+	}
+}
+
+// setQuadPortable writes the first count columns of q.
+func setQuadPortable(dst []float64, stride int, q *quad, count int) {
+	for j, values := range q.values[:count] {
+		for i, v := range values {
+			dst[i*stride+j] = q.factors[j] * v
+		}
+	}
+}
+
+func addProductsPortable(sums, x, y []float64) {
+	for i, v := range x {
+		sums[i] += v * y[i]
+	}
+}
 
 func scalePortable(alpha float64, x []float64) { floats.Scale(alpha, x) }
 

@@ -43,7 +43,7 @@ func QR(a *mat.Dense) (q, r *mat.Dense) {
 		}
 	}
 	q = mat.NewDense(m, p, nil)
-	transpose(q.RawMatrix(), window(columns, 0, 0, p, m))
+	Transpose(q.RawMatrix(), window(columns, 0, 0, p, m))
 	return q, r
 }
 

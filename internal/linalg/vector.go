@@ -14,6 +14,20 @@ func Axpy(alpha float64, x, y []float64) {
 	axpy(alpha, x, y)
 }
 
+// Products sets each dstᵢ = xᵢ·yᵢ.
+func Products(dst, x, y []float64) {
+	sameLength(x, dst)
+	sameLength(x, y)
+	products(dst, x, y)
+}
+
+// AddProducts adds xᵢ·yᵢ to each sumsᵢ.
+func AddProducts(sums, x, y []float64) {
+	sameLength(x, sums)
+	sameLength(x, y)
+	addProducts(sums, x, y)
+}
+
 // Scale multiplies x by alpha.
 func Scale(alpha float64, x []float64) { scale(alpha, x) }
 

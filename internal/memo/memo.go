@@ -22,6 +22,14 @@ func (c *Cache) Attach(ctx context.Context) context.Context {
 	return context.WithValue(ctx, contextKey{}, c)
 }
 
+// AttachUnlessAny is [Cache.Attach], but leaves a context that has a cache as it is.
+func (c *Cache) AttachUnlessAny(ctx context.Context) context.Context {
+	if ctx.Value(contextKey{}) != nil {
+		return ctx
+	}
+	return c.Attach(ctx)
+}
+
 // With attaches a new cache to a context.
 func With(ctx context.Context, budget int64) context.Context {
 	return New(budget).Attach(ctx)

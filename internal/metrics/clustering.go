@@ -24,7 +24,7 @@ func Clustering(truth, clusters []int) map[string]float64 {
 	pairsByChance := ratio(pairsInClass*pairsInCluster, pairs(n), 0)
 	normalised := func(by float64) float64 { return min(1, max(0, ratio(information, by, 0))) }
 	return map[string]float64{
-		Accuracy:      agreement(truth, t.rename(clusters, slices.Max(truth)+1)),
+		Accuracy:      Classification(truth, t.rename(clusters, slices.Max(truth)+1))[Accuracy],
 		NMI:           normalised(math.Sqrt(classEntropy * clusterEntropy)),
 		NMIMax:        normalised(max(classEntropy, clusterEntropy)),
 		NMIArithmetic: normalised((classEntropy + clusterEntropy) / 2),

@@ -13,6 +13,8 @@ const (
 // The names of the metrics.
 const (
 	Accuracy         = "accuracy"
+	BalancedAccuracy = "balanced-accuracy"
+	MacroF1          = "macro-f1"
 	NMI              = "nmi"
 	NMIMax           = "nmi-max"
 	NMIArithmetic    = "nmi-arithmetic"
@@ -34,6 +36,8 @@ type Metric struct {
 
 var all = []Metric{
 	{Name: Accuracy, Title: "Accuracy", Tasks: []string{ClassificationTask, ClusteringTask}, Usual: true},
+	{Name: BalancedAccuracy, Title: "Balanced accuracy", Tasks: []string{ClassificationTask}},
+	{Name: MacroF1, Title: "Macro F1", Tasks: []string{ClassificationTask}},
 	{Name: NMI, Title: "NMI", Tasks: []string{ClusteringTask}, Usual: true},
 	{Name: NMIMax, Title: "NMI (max)", Tasks: []string{ClusteringTask}},
 	{Name: NMIArithmetic, Title: "NMI (arithmetic)", Tasks: []string{ClusteringTask}},
@@ -71,19 +75,4 @@ func ForTask(task string, names []string) []string {
 		m, _ := Lookup(name)
 		return !slices.Contains(m.Tasks, task) || usual && !m.Usual
 	})
-}
-
-// Classification scores predicted labels.
-func Classification(truth, predicted []int) map[string]float64 {
-	return map[string]float64{Accuracy: agreement(truth, predicted)}
-}
-
-func agreement(truth, predicted []int) float64 {
-	correct := 0
-	for i, label := range truth {
-		if predicted[i] == label {
-			correct++
-		}
-	}
-	return float64(correct) / float64(len(truth))
 }

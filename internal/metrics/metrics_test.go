@@ -115,9 +115,15 @@ func TestVerificationMatchesReference(t *testing.T) {
 		}
 		return score
 	}, similarity)
-	roc, err := NewROC(subjects, similarity)
+	pairs, err := NewPairs(subjects, similarity)
 	if err != nil {
 		t.Fatal(err)
+	}
+	roc := pairs.ROC()
+	// The last subject is the last group, and has the last three samples.
+	fewer, _ := NewPairs(subjects[:9], mat.DenseCopyOf(similarity.Slice(0, 9, 0, 9)))
+	for metric, want := range fewer.ROC().Scores(0.2) {
+		near(t, metric+" without a subject", pairs.LeftOut(0.2)[metric][3], want)
 	}
 	near(t, "rate at 0.01", roc.Scores(0.01)[VerificationRate], 0.4166666666666667)
 	near(t, "rate at 0.2", roc.Scores(0.2)[VerificationRate], 0.4583333333333333)
@@ -129,13 +135,17 @@ func TestVerificationMatchesReference(t *testing.T) {
 }
 
 func TestEqualSimilaritiesVerifyNothing(t *testing.T) {
-	roc, err := NewROC([]int{0, 0, 1, 1}, mat.NewDense(4, 4, nil))
+	pairs, err := NewPairs([]int{0, 0, 1, 1}, mat.NewDense(4, 4, nil))
 	if err != nil {
 		t.Fatal(err)
 	}
+	roc := pairs.ROC()
+	if scores := pairs.LeftOut(0.01); scores != nil {
+		t.Errorf("one subject alone has the scores %v", scores)
+	}
 	near(t, "verification rate", roc.Scores(0.01)[VerificationRate], 0)
 	near(t, "equal error rate", roc.Scores(0.01)[EqualErrorRate], 0.5)
-	if _, err := NewROC([]int{0, 1}, mat.NewDense(2, 2, nil)); err == nil {
+	if _, err := NewPairs([]int{0, 1}, mat.NewDense(2, 2, nil)); err == nil {
 		t.Error("a test set without a genuine pair was scored")
 	}
 }
@@ -147,4 +157,21 @@ func TestSilhouetteMatchesReference(t *testing.T) {
 	gram.Mul(points, points.T())
 	near(t, "silhouette", Silhouette(&gram, []int{0, 0, 0, 1, 1, 2}), 0.648789587539903)
 	near(t, "silhouette of one cluster", Silhouette(&gram, make([]int, 6)), -1)
+}
+
+// The expected values come from scikit-learn. Class 2 is only predicted.
+func TestClassificationMatchesReference(t *testing.T) {
+	scores := Classification([]int{0, 0, 0, 0, 0, 0, 1, 1, 1, 3, 3}, []int{0, 0, 0, 0, 1, 2, 1, 0, 0, 3, 1})
+	near(t, "accuracy", scores[Accuracy], 0.5454545454545454)
+	near(t, "balanced accuracy", scores[BalancedAccuracy], 0.5)
+	near(t, "macro F1", scores[MacroF1], 0.41666666666666663)
+}
+
+func TestGuessingGivesOneAnswerOnEverySplit(t *testing.T) {
+	scores := Guessing(ClassificationTask, [][]int{{0, 0, 0, 1}, {1, 1, 2, 0}}, 0)
+	near(t, "accuracy", scores[Accuracy], 0.5)
+	near(t, "balanced accuracy", scores[BalancedAccuracy], (1.0/2+1.0/3)/2)
+	scores = Guessing(ClusteringTask, [][]int{{0, 0, 0, 1}}, 0)
+	near(t, "accuracy of one cluster", scores[Accuracy], 0.75)
+	near(t, "F-score of one cluster", scores[FScore], 2.0/3)
 }

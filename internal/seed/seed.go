@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
 )
 
 // Derive hashes a parent seed with a purpose and indices, such as a repeat or an epoch.
@@ -18,4 +20,13 @@ func Derive(parent uint64, purpose string, indices ...int) uint64 {
 // Rand returns the stream that a seed starts.
 func Rand(seed uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(seed, 0))
+}
+
+// Normal returns a matrix of standard normal numbers, which it draws row by row.
+func Normal(rng *rand.Rand, rows, cols int) *mat.Dense {
+	data := make([]float64, rows*cols)
+	for i := range data {
+		data[i] = rng.NormFloat64()
+	}
+	return mat.NewDense(rows, cols, data)
 }

@@ -13,16 +13,25 @@ import (
 // structs change key by key, while maps and lists are replaced, and a null resets.
 // Keys and enum values match in any letter case. Each decoded struct that has a
 // Validate() error method is validated.
-func Decode(node *yaml.Node, target any) error {
+func Decode(node *Node, target any) error {
 	return decode(node, reflect.ValueOf(target).Elem(), "")
 }
 
-func decode(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
+// Unmarshal parses YAML, or the JSON of a [Plain] form, and decodes it over what target holds.
+func Unmarshal(data []byte, target any) error {
+	root, err := parse(data)
+	if err != nil {
+		return err
+	}
+	return Decode(root, target)
+}
+
+func decode(node *Node, v reflect.Value, tag reflect.StructTag) error {
 	switch custom := v.Addr().Interface().(type) {
-	case **yaml.Node:
+	case **Node:
 		*custom = node
 		return nil
-	case *yaml.Node:
+	case *Node:
 		*custom = *node
 		return nil
 	case yaml.Unmarshaler:
@@ -33,6 +42,8 @@ func decode(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
 		return nil
 	}
 	switch kind := v.Kind(); {
+	case kind == reflect.Interface && unionOf(v.Type()) != nil:
+		return unionOf(v.Type()).decode(node, v)
 	case kind == reflect.String && IsNull(node):
 		v.SetZero()
 		return nil
@@ -62,7 +73,7 @@ func decode(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
 	return decodeStruct(node, v)
 }
 
-func decodeList(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
+func decodeList(node *Node, v reflect.Value, tag reflect.StructTag) error {
 	items := Items(node)
 	if v.Kind() == reflect.Slice {
 		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
@@ -77,7 +88,7 @@ func decodeList(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
 	return nil
 }
 
-func decodeMap(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
+func decodeMap(node *Node, v reflect.Value, tag reflect.StructTag) error {
 	v.Set(reflect.MakeMap(v.Type()))
 	for key, value := range Pairs(node) {
 		item := reflect.New(v.Type().Elem()).Elem()
@@ -102,8 +113,12 @@ func keysOf(fields []field) []string {
 	return keys
 }
 
+func indexOfKey(fields []field, key string) int {
+	return slices.IndexFunc(fields, func(f field) bool { return Fold(f.key) == Fold(key) })
+}
+
 // CheckKeys reports the first key of a mapping that is not valid, or that repeats another in a different spelling.
-func CheckKeys(mapping *yaml.Node, valid []string) error {
+func CheckKeys(mapping *Node, valid []string) error {
 	lines := map[string]int{}
 	for key, value := range Pairs(mapping) {
 		name, err := Choose("key", key.Value, valid)
@@ -119,7 +134,7 @@ func CheckKeys(mapping *yaml.Node, valid []string) error {
 }
 
 // explainKey recognises the slips that turn part of a value inside { } into a key.
-func explainKey(key, value *yaml.Node, unknown error) error {
+func explainKey(key, value *Node, unknown error) error {
 	_, notNumber := Number(key.Value)
 	switch {
 	case !IsNull(value):
@@ -132,13 +147,13 @@ func explainKey(key, value *yaml.Node, unknown error) error {
 	return unknown
 }
 
-func decodeStruct(node *yaml.Node, v reflect.Value) error {
+func decodeStruct(node *Node, v reflect.Value) error {
 	fields := fieldsOf(v)
 	if err := CheckKeys(node, keysOf(fields)); err != nil {
 		return err
 	}
 	for key, value := range Pairs(node) {
-		f := fields[slices.IndexFunc(fields, func(f field) bool { return fold(f.key) == fold(key.Value) })]
+		f := fields[indexOfKey(fields, key.Value)]
 		if err := decode(value, f.value, f.tag); err != nil {
 			return Under(f.key, err)
 		}
@@ -149,24 +164,7 @@ func decodeStruct(node *yaml.Node, v reflect.Value) error {
 	return nil
 }
 
-// Blame places an error about a mapping: on the line of the key that its message
-// starts with, or else on the mapping's first line. It returns nil for nil.
-func Blame(mapping *yaml.Node, err error) error {
-	if err == nil {
-		return nil
-	}
-	word, _, _ := strings.Cut(err.Error(), " ")
-	for key := range strings.SplitSeq(strings.Trim(word, "`\":"), ".") {
-		i := find(mapping, key)
-		if i == 0 {
-			break
-		}
-		mapping = mapping.Content[i]
-	}
-	return At(mapping, err)
-}
-
-func describe(node *yaml.Node) string {
+func describe(node *Node) string {
 	switch {
 	case node.Kind == yaml.MappingNode:
 		return "keys and values"

@@ -62,6 +62,7 @@ func TestWaysOfWritingOneFile(t *testing.T) {
 		"UTF-16":          utf16,
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
 		"document marks":  "---\n" + clean + "---\n",
+		"YAML 1.2":        "\ufeff# by an editor\r\n\r\n%YAML 1.2\r\n---\n" + clean + "...\n",
 		"typed loosely":   "View: 03\nEPOCHS: 010\nrate: 0,001\nupdate: Frozen\ndims: 60\nall-views: yes\n",
 		"exponents":       "view: '03'\nepochs: 1e1\nrate: 1e-3\nupdate: frozen\ndims: [60.0]\nall_views: True\n",
 		"merge key":       "<<: [{view: '03', epochs: 7}, {view: x, dims: [60]}]\nepochs: 10\nrate: 0.001\nupdate: frozen\nall_views: true\n",
@@ -133,6 +134,16 @@ func TestPlainFormDecodesToTheSameOptions(t *testing.T) {
 	})
 }
 
+func TestKeyedLeavesOutWhatCannotChangeAResult(t *testing.T) {
+	got := Keyed(&struct {
+		Rate    float64
+		Timeout int `key:"-"`
+	}{0.5, 3})
+	if want := map[string]any{"rate": 0.5}; !cmp.Equal(got, any(want)) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestCheckAppliesTagsToGoValues(t *testing.T) {
 	o := defaults()
 	if err := Check(&o); err != nil {
@@ -160,7 +171,7 @@ func FuzzDecode(f *testing.F) {
 // opaque decodes itself into a field that Plain cannot see.
 type opaque struct{ text string }
 
-func (o *opaque) UnmarshalYAML(node *yaml.Node) error {
+func (o *opaque) UnmarshalYAML(node *Node) error {
 	o.text = node.Value
 	return nil
 }

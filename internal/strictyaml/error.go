@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"gopkg.in/yaml.v3"
 )
 
 // Error is a fault at a place in a YAML file. Parts that are unknown are zero.
@@ -33,12 +32,12 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // Errorf returns an error at a node's line.
-func Errorf(node *yaml.Node, format string, args ...any) error {
+func Errorf(node *Node, format string, args ...any) error {
 	return &Error{Line: node.Line, Err: fmt.Errorf(format, args...)}
 }
 
 // At gives err the node's line, unless it has a place already. It returns nil for nil, as do [Under] and [InFile].
-func At(node *yaml.Node, err error) error {
+func At(node *Node, err error) error {
 	if err == nil || errors.As(err, new(*Error)) {
 		return err
 	}
@@ -86,8 +85,11 @@ func nearestTo(word string, candidates []string) string {
 }
 
 func distance(a, b string) int {
-	return levenshtein.ComputeDistance(fold(a), fold(b))
+	return levenshtein.ComputeDistance(Fold(a), Fold(b))
 }
+
+// mostListed limits the words that a message lists.
+const mostListed = 30
 
 // Unknown returns the error for a word that is none of the valid ones; what says what kind of word.
 func Unknown(what, word string, valid []string) error {
@@ -98,9 +100,8 @@ func Unknown(what, word string, valid []string) error {
 	if len(valid) == 1 || distance(word, nearest) <= 1+len(word)/4 {
 		return fmt.Errorf("unknown %s %q; did you mean %q?", what, word, nearest)
 	}
-	const most = 30
-	if len(valid) > most {
-		valid = append(valid[:most:most], "…")
+	if len(valid) > mostListed {
+		valid = append(valid[:mostListed:mostListed], "…")
 	}
 	return fmt.Errorf("unknown %s %q; the nearest is %q (valid: %s)", what, word, nearest, strings.Join(valid, ", "))
 }
@@ -108,13 +109,17 @@ func Unknown(what, word string, valid []string) error {
 // Choose returns the valid word that equals the given one but for letter case and - against _.
 func Choose(what, word string, valid []string) (string, error) {
 	for _, candidate := range valid {
-		if fold(candidate) == fold(word) {
+		if Fold(candidate) == Fold(word) {
 			return candidate, nil
 		}
 	}
 	return "", Unknown(what, word, valid)
 }
 
-func fold(word string) string {
+// SameKey reports whether two spellings are of one key.
+func SameKey(a, b string) bool { return Fold(a) == Fold(b) }
+
+// Fold returns the one spelling of all words that differ only in letter case and - against _.
+func Fold(word string) string {
 	return strings.ReplaceAll(strings.ToLower(word), "-", "_")
 }

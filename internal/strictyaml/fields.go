@@ -45,6 +45,22 @@ func Plain(v any) any {
 	return plain(reflect.ValueOf(v))
 }
 
+// Keyed is [Plain] for a record's key. It leaves out the struct's own fields that are tagged key:"-",
+// which cannot change a result.
+func Keyed(options any) any {
+	form := Plain(options)
+	if object, ok := form.(map[string]any); ok {
+		if structure := reflect.Indirect(reflect.ValueOf(options)); structure.Kind() == reflect.Struct {
+			for _, f := range fieldsOf(structure) {
+				if f.tag.Get("key") == "-" {
+					delete(object, f.key)
+				}
+			}
+		}
+	}
+	return form
+}
+
 func plain(v reflect.Value) any {
 	switch v.Kind() {
 	case reflect.Invalid:
@@ -53,6 +69,9 @@ func plain(v reflect.Value) any {
 		if v.IsNil() {
 			return nil
 		}
+	}
+	if v.Kind() == reflect.Interface && unionOf(v.Type()) != nil {
+		return unionOf(v.Type()).plain(v.Elem())
 	}
 	if replacement, ok := marshalled(v); ok {
 		return Plain(replacement)
@@ -89,7 +108,7 @@ func marshalled(v reflect.Value) (any, bool) {
 	pointer := reflect.New(v.Type())
 	pointer.Elem().Set(v)
 	switch custom := pointer.Interface().(type) {
-	case *yaml.Node:
+	case *Node:
 		return Value(custom), true
 	case *time.Duration:
 		return custom.String(), true
@@ -111,7 +130,7 @@ func hidesFields(v reflect.Value) bool {
 }
 
 // Value returns a node as maps with string keys, lists, numbers, bools and strings.
-func Value(node *yaml.Node) any {
+func Value(node *Node) any {
 	switch node.Kind {
 	case yaml.MappingNode:
 		object := map[string]any{}

@@ -25,17 +25,20 @@ const (
 
 // Parse reads one document and returns its root, with aliases and merge keys (<<) expanded.
 // The file name only labels errors.
-func Parse(file string, data []byte) (*yaml.Node, error) {
+func Parse(file string, data []byte) (*Node, error) {
 	root, err := parse(data)
 	return root, InFile(file, err)
 }
 
-func parse(data []byte) (*yaml.Node, error) {
+// versionDirective matches a leading %YAML 1.2. The library accepts only 1.1 there, though it changes nothing in the tree.
+var versionDirective = regexp.MustCompile(`\A(\x{feff}?(?:[ \t]*(?:#.*|%TAG.*)?\r?\n)*%YAML[ \t]+)1\.2\b`)
+
+func parse(data []byte) (*Node, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", MaxBytes>>20)
 	}
-	var root *yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	var root *Node
+	decoder := yaml.NewDecoder(bytes.NewReader(versionDirective.ReplaceAll(data, []byte("${1}1.1"))))
 	for {
 		var document yaml.Node
 		err := decoder.Decode(&document)
@@ -92,14 +95,14 @@ func syntaxError(data []byte, err error) error {
 }
 
 // expand copies a tree without its aliases and merge keys.
-func expand(node *yaml.Node, depth int, budget *int) (*yaml.Node, error) {
+func expand(node *Node, depth int, budget *int) (*Node, error) {
 	if *budget--; *budget < 0 || depth > maxDepth {
 		return nil, Errorf(node, "with its aliases expanded, the file exceeds %d values or %d levels", maxNodes, maxDepth)
 	}
 	if node.Kind == yaml.AliasNode {
 		return expand(node.Alias, depth+1, budget)
 	}
-	plain := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Line: node.Line}
+	plain := &Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Line: node.Line}
 	for _, child := range node.Content {
 		child, err := expand(child, depth+1, budget)
 		if err != nil {
@@ -114,9 +117,9 @@ func expand(node *yaml.Node, depth int, budget *int) (*yaml.Node, error) {
 }
 
 // applyMergeKeys replaces each << by the keys that it brings and the mapping lacks.
-func applyMergeKeys(mapping *yaml.Node) error {
+func applyMergeKeys(mapping *Node) error {
 	lines := map[string]int{}
-	var own, sources []*yaml.Node
+	var own, sources []*Node
 	for key, value := range Pairs(mapping) {
 		first, repeated := lines[key.Value]
 		switch {
@@ -131,7 +134,7 @@ func applyMergeKeys(mapping *yaml.Node) error {
 			own = append(own, key, value)
 		}
 	}
-	var inherited []*yaml.Node
+	var inherited []*Node
 	for _, source := range sources {
 		if source.Kind != yaml.MappingNode {
 			return Errorf(source, "<< needs a mapping, such as *name")

@@ -13,7 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-func decodeScalar(node *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
+func decodeScalar(node *Node, v reflect.Value, tag reflect.StructTag) error {
 	if node.Kind != yaml.ScalarNode || IsNull(node) {
 		return fmt.Errorf("expected a single value, but found %s", describe(node))
 	}
@@ -123,9 +123,9 @@ func Check(target any) error {
 			return Under(f.key, Unknown("value", f.value.String(), valid))
 		}
 	}
-	var node yaml.Node
-	if err := node.Encode(Plain(target)); err != nil {
+	node, err := Encode(Plain(target))
+	if err != nil {
 		return err
 	}
-	return Decode(&node, reflect.New(structure.Type()).Interface())
+	return Decode(node, reflect.New(structure.Type()).Interface())
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"repro/models"
+	"repro/models/classic"
 	"repro/models/command"
 	"repro/models/dcc"
 	"repro/models/gda"
@@ -15,10 +16,13 @@ import (
 	"repro/models/lcrsr"
 	"repro/models/lrr"
 	"repro/models/nearest"
+	"repro/models/network"
 	"repro/models/pml"
+	"repro/models/presets"
 	"repro/models/sm2sc"
 	"repro/models/spdml"
 	"repro/models/spdnet"
+	"repro/models/stm"
 )
 
 func init() {
@@ -26,10 +30,14 @@ func init() {
 		nearest.Types(),
 		grnet.Types(),
 		spdnet.Types(),
+		presets.Types(),
+		network.Types(),
 		dcc.Types(),
 		gda.Types(),
 		pml.Types(),
 		spdml.Types(),
+		stm.Types(),
+		classic.Types(),
 		lrr.Types(),
 		graphlearn.Types(),
 		sm2sc.Types(),

@@ -22,6 +22,7 @@ import (
 	"repro/internal/formats/array"
 	"repro/internal/formats/npy"
 	"repro/internal/linalg"
+	"repro/internal/must"
 	"repro/models"
 	"repro/models/internal/fixture"
 	"repro/models/modeltest"
@@ -40,32 +41,25 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func program(behaviour string, args ...string) *Command {
-	return New(append([]string{must(os.Executable()), asProgram, behaviour}, args...)...)
+	return New(append([]string{must.Get(os.Executable()), asProgram, behaviour}, args...)...)
 }
 
 func act(behaviour string, args []string, folder string) {
-	read := func(name string) []byte { return must(os.ReadFile(filepath.Join(folder, name))) }
+	read := func(name string) []byte { return must.Get(os.ReadFile(filepath.Join(folder, name))) }
 	write := func(values []float64, shape ...int) {
-		must(0, npy.Write(must(os.Create(filepath.Join(folder, outputFile))), npy.Floats(shape, values)))
+		must.Do(npy.Write(must.Get(os.Create(filepath.Join(folder, outputFile))), npy.Floats(shape, values)))
 	}
 	var task description
-	must(0, json.Unmarshal(read("task.json"), &task))
-	test := must(npy.ReadNPZ(read("test.npz")))
+	must.Do(json.Unmarshal(read("task.json"), &task))
+	test := must.Get(npy.ReadNPZ(read("test.npz")))
 	n := test.Items[0].Shape[0]
 	switch behaviour {
 	case "solve":
 		solve(task, test, read, write)
 	case "describe":
 		fmt.Fprintln(os.Stderr, folder)
-		fmt.Fprintln(os.Stderr, must(npy.ReadNPZ(read("train.npz"))).Names, test.Names, test.Items[0].Shape, task.Views, task.Params, args)
+		fmt.Fprintln(os.Stderr, must.Get(npy.ReadNPZ(read("train.npz"))).Names, test.Names, test.Items[0].Shape, task.Views, task.Params, args)
 		write(make([]float64, n), n, 1)
 	case "threads":
 		fmt.Fprint(os.Stderr, "threads: ", os.Getenv("OMP_NUM_THREADS"), ".")
@@ -75,17 +69,17 @@ func act(behaviour string, args []string, folder string) {
 	case "short":
 		write(make([]float64, n-1), n-1)
 	case "text":
-		must(0, os.WriteFile(filepath.Join(folder, outputFile), []byte("0 1 2"), 0o600))
+		must.Do(os.WriteFile(filepath.Join(folder, outputFile), []byte("0 1 2"), 0o600))
 	case "edit":
-		must(0, os.WriteFile(args[0], []byte("edited"), 0o600))
+		must.Do(os.WriteFile(args[0], []byte("edited"), 0o600))
 		write(make([]float64, n), n)
 	case "fail":
 		fmt.Fprint(os.Stderr, strings.Repeat("chatter\n", 100_000), "the cause")
 		os.Exit(3)
 	case "spawn":
-		must(0, exec.Command(os.Args[0], asProgram, "wait", args[0], folder).Run())
+		must.Do(exec.Command(os.Args[0], asProgram, "wait", args[0], folder).Run())
 	case "wait":
-		must(io.Copy(io.Discard, must(net.Dial("tcp", args[0]))))
+		must.Get(io.Copy(io.Discard, must.Get(net.Dial("tcp", args[0]))))
 	}
 }
 
@@ -108,8 +102,8 @@ func solve(task description, test array.Value, read func(string) []byte, write f
 		write(linalg.Gram(queries.T()).RawMatrix().Data, n, n)
 		return
 	case "classification":
-		train := must(npy.ReadNPZ(read("train.npz")))
-		known, labels = projectors(train.Items[0]), must(train.Lookup("labels")).Data
+		train := must.Get(npy.ReadNPZ(read("train.npz")))
+		known, labels = projectors(train.Items[0]), must.Get(train.Lookup("labels")).Data
 	case "clustering": // The easy data starts with one sample of each class.
 		known = queries.Slice(0, task.Classes, 0, d)
 		for c := range task.Classes {
@@ -123,9 +117,9 @@ func solve(task description, test array.Value, read func(string) []byte, write f
 	write(predicted, n)
 }
 
-func predict(ctx context.Context, c *Command, heard models.Observer) error {
+func predict(ctx context.Context, c *Command, log io.Writer) error {
 	set := fixture.Draw(modeltest.Easy(models.Subspace), 0)
-	predictor, err := c.Fit(ctx, models.Env{Observer: heard}, set.Samples, set.Labels, set.Classes)
+	predictor, err := c.Fit(ctx, models.Env{Log: log}, set.Samples, set.Labels, set.Classes)
 	if err == nil {
 		_, err = predictor.Predict(ctx, set.Samples)
 	}
@@ -146,12 +140,12 @@ func TestRefusals(t *testing.T) { modeltest.RunRefusals(t, program("solve")) }
 func TestWhatTheProgramGets(t *testing.T) {
 	c := program("describe", "$HOME; a b")
 	c.Params = map[string]any{"k": 3}
-	var heard modeltest.Recorder
-	if err := predict(t.Context(), c, &heard); err != nil {
+	var log strings.Builder
+	if err := predict(t.Context(), c, &log); err != nil {
 		t.Fatal(err)
 	}
-	folder, got, _ := strings.Cut(strings.TrimPrefix(heard.Notes[0], "error output: "), "\n")
-	if want := "[view0 view1 labels] [view0 view1] [30 16 3] [view1 view2] map[k:3] [$HOME; a b]"; got != want {
+	folder, got, _ := strings.Cut(strings.TrimSpace(log.String()), "\n")
+	if want := "[view0 view1 groups labels validation] [view0 view1] [30 16 3] [view1 view2] map[k:3] [$HOME; a b]"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 	if _, err := os.Stat(folder); !errors.Is(err, os.ErrNotExist) {
@@ -164,6 +158,10 @@ func TestOneThreadUnlessTheUserSaysOtherwise(t *testing.T) {
 	wantError(t, predict(t.Context(), program("threads"), nil), "threads: 4.")
 	os.Unsetenv("OMP_NUM_THREADS")
 	wantError(t, predict(t.Context(), program("threads"), nil), "threads: 1.")
+	t.Setenv("OMP_NUM_THREADS", "4")
+	c := program("threads")
+	c.Cores = 3
+	wantError(t, predict(t.Context(), c, nil), "threads: 3.")
 }
 
 func TestBadOutput(t *testing.T) {
@@ -184,13 +182,13 @@ func TestAFailureKeepsTheEndOfTheErrorOutput(t *testing.T) {
 	err := predict(t.Context(), program("fail"), nil)
 	wantError(t, err, "exit status 3")
 	wantError(t, err, "chatter\nthe cause")
-	if size := len(fmt.Sprint(err)); size > 2*tailBytes {
+	if size := len(fmt.Sprint(err)); size > 8192 {
 		t.Errorf("the error has %d bytes", size)
 	}
 }
 
 func listen(t *testing.T) net.Listener {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { listener.Close() })
 	return listener
 }
@@ -207,7 +205,7 @@ func TestCancellingKillsTheProgramsChildren(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error)
 	go func() { result <- predict(ctx, program("spawn", listener.Addr().String()), nil) }()
-	child := must(listener.Accept())
+	child := must.Get(listener.Accept())
 	defer child.Close()
 	cancel()
 	if err := <-result; !errors.Is(err, context.Canceled) {
@@ -223,4 +221,24 @@ func TestMissingProgram(t *testing.T) {
 	for _, name := range []string{"repro-has-no-such-program", "./method"} {
 		wantError(t, New(name).Check(models.Shape{}), "install the program")
 	}
+}
+
+func TestAnEditDuringTheRunFailsTheTrial(t *testing.T) {
+	dir := t.TempDir()
+	must.Do(os.WriteFile(filepath.Join(dir, "method.py"), nil, 0o600))
+	c := program("edit", "method.py")
+	must.Get(c.Resolve(dir))
+	wantError(t, predict(t.Context(), c, nil), "method.py changed while the experiment ran")
+}
+
+func TestOneRunComparesTheSamplesOfEachSet(t *testing.T) {
+	train, first, second := fixture.Draw(modeltest.Easy(models.Subspace), 0), fixture.Draw(modeltest.Easy(models.Subspace), 1), fixture.Draw(modeltest.Easy(models.Subspace), 2)
+	c, exam := program("solve"), models.Exam{Sets: []models.Samples{first.Samples, second.Samples}, Match: true}
+	together := must.Get(c.FitFor(t.Context(), models.Env{}, train.Samples, train.Labels, train.Classes, exam)).(models.Matcher)
+	alone := must.Get(c.Fit(t.Context(), models.Env{}, train.Samples, train.Labels, train.Classes)).(models.Matcher)
+	if !mat.EqualApprox(must.Get(together.Match(t.Context(), second.Samples)), must.Get(alone.Match(t.Context(), second.Samples)), 1e-12) {
+		t.Error("the second set's similarities differ from those that it gets alone")
+	}
+	_, err := together.Match(t.Context(), train.Samples)
+	wantError(t, err, "was not asked")
 }

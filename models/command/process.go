@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,77 +9,131 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"repro/internal/child"
+	"repro/internal/reads"
+	"repro/models"
 )
 
-// program finds the executable: on the PATH for a bare name, or else from the experiment's folder.
-func (c *Command) program() (string, error) {
-	name := c.Run[0]
-	if !isBareName(name) {
-		var err error
-		if name, err = filepath.Abs(c.locate(name)); err != nil {
-			return "", err
-		}
-	}
-	path, err := exec.LookPath(name)
+const outputFile = "output.npy"
+
+func (c *Command) executable() (string, error) {
+	path, err := child.Find(c.named.Dir, c.Run[0])
 	if err != nil {
 		return "", fmt.Errorf("run: %w; install the program or give its path, such as ./method, with each argument as an item of its own", err)
 	}
 	return path, nil
 }
 
-func isBareName(program string) bool { return filepath.Base(program) == program }
+// run gives the program the task, and returns its answers.
+func (t *task) run(ctx context.Context) (models.Predictor, error) {
+	if err := errors.Join(t.joinTests(ctx), t.command.named.CheckUnchanged()); err != nil {
+		return nil, err
+	}
+	folder, err := child.NewFolder()
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	if err := t.write(ctx, folder.Path); err != nil {
+		return nil, fmt.Errorf("writing the program's input: %w", err)
+	}
 
-// execute runs the program on a task's folder, and leaves none of its processes behind.
-func (c *Command) execute(ctx context.Context, folder string, stderr io.Writer) error {
-	program, err := c.program()
+	var tail child.Tail
+	var output io.Writer = &tail
+	if t.env.Log != nil {
+		output = io.MultiWriter(&tail, t.env.Log)
+	}
+	var final answers
+	if err = t.execute(ctx, folder, output); err == nil {
+		final, err = t.readAnswers(filepath.Join(folder.Path, outputFile))
+	}
+	if text := tail.String(); err != nil && text != "" {
+		return nil, withOutput(err, text)
+	} else if err != nil {
+		return nil, err
+	}
+	return final, t.command.named.CheckUnchanged()
+}
+
+// withOutput adds the end of the program's output to an error. The first line, which is all that a table
+// shows, gets the last line of a crash, where a traceback has its cause.
+func withOutput(err error, output string) error {
+	if errors.Is(err, errFailed) {
+		err = fmt.Errorf("%w: %.200s", err, output[strings.LastIndexByte(output, '\n')+1:])
+	}
+	return fmt.Errorf("%w\nits output ends:\n%s", err, output)
+}
+
+var errFailed = errors.New("failed")
+
+// pollPause is the time between two looks at what the program has reported.
+const pollPause = 100 * time.Millisecond
+
+// execute runs the program, and passes on what it reports until it ends.
+func (t *task) execute(ctx context.Context, folder *child.Folder, output io.Writer) error {
+	cmd, err := t.command.prepare(folder.Path, output)
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, c.Timeout)
-	defer cancel()
-	cmd := exec.CommandContext(limited, program, slices.Concat(c.Run[1:], []string{folder})...)
-	cmd.Dir = c.dir
-	cmd.Env = append([]string{oneThread}, cmd.Environ()...) // Later entries win, so the user's own setting does.
-	cmd.Stderr = stderr
-	cmd.WaitDelay = time.Second // A child of the program may hold its error output open.
-	switch err := runAsGroup(cmd); {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return nil
-	case limited.Err() != nil:
-		return fmt.Errorf("%s was killed at its time limit of %v; raise timeout", c.Run[0], c.Timeout)
-	default:
-		return fmt.Errorf("%s failed: %w", c.Run[0], err)
+	unwatch, err := reads.From(ctx).Watch(cmd, t.command.named, folder.Path)
+	if err != nil {
+		return err
+	}
+	running, kill := context.WithCancel(ctx)
+	defer kill()
+	ended := make(chan error, 1)
+	go func() { ended <- folder.Run(running, cmd, t.command.Timeout) }()
+
+	news := &reporter{task: t, folder: folder.Path}
+	for polls := time.Tick(pollPause); ; {
+		select {
+		case <-polls:
+			if err := news.poll(ctx); err != nil {
+				kill()
+				<-ended
+				unwatch()
+				return err
+			}
+		case err := <-ended:
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			unwatch()
+			news.ended = err == nil
+			// A loss that diverged explains a crash better than the exit status does.
+			return cmp.Or(news.poll(ctx), t.command.explain(err))
+		}
 	}
 }
 
-// oneThread keeps each of the trials that run at once from starting a thread on every core.
-// OpenBLAS and MKL both follow this variable unless their own is set.
-const oneThread = "OMP_NUM_THREADS=1"
-
-const tailBytes = 4096
-
-// tail keeps the end of what is written to it, which is where a traceback has its cause.
-type tail struct {
-	kept []byte
-	cut  bool
+func (c *Command) prepare(folder string, output io.Writer) (*exec.Cmd, error) {
+	program, err := c.executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(program, slices.Concat(c.Run[1:], []string{folder})...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.named.Dir, output, output
+	// Later entries win. One thread keeps the trials that run at once from each taking every core, and OpenBLAS,
+	// MKL and PyTorch all follow this variable. Unbuffered, the log is in order, and whole after a kill.
+	cmd.Env = append([]string{"OMP_NUM_THREADS=1", "PYTHONUNBUFFERED=1"}, cmd.Environ()...)
+	if c.Cores > 0 {
+		cmd.Env = append(cmd.Env, "OMP_NUM_THREADS="+strconv.Itoa(c.Cores))
+	}
+	return cmd, nil
 }
 
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p...)
-	if extra := len(t.kept) - tailBytes; extra > 0 {
-		t.kept, t.cut = slices.Delete(t.kept, 0, extra), true
+func (c *Command) explain(err error) error {
+	switch {
+	case errors.Is(err, child.ErrTimeLimit):
+		return fmt.Errorf("%s was %w: %w; raise timeout", c.Run[0], models.ErrCutShort, err)
+	case errors.Is(err, child.ErrSignal):
+		return fmt.Errorf("%s was %w by %w", c.Run[0], models.ErrCutShort, err)
+	case err != nil:
+		return fmt.Errorf("%s %w: %w", c.Run[0], errFailed, err)
 	}
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	text := strings.TrimSpace(strings.ToValidUTF8(string(t.kept), "\uFFFD"))
-	if t.cut {
-		return "…" + text
-	}
-	return text
+	return nil
 }

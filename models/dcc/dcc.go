@@ -10,11 +10,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/grassmann"
 	"repro/internal/linalg"
 	"repro/internal/parallel"
 	"repro/models"
 	"repro/models/internal/gallery"
+	"repro/models/internal/grassmann"
 	"repro/models/internal/input"
 	"repro/models/internal/mapping"
 	"repro/models/internal/solver"
@@ -44,6 +44,9 @@ type DCC struct {
 
 // New returns the defaults.
 func New() *DCC { return &DCC{PCA: 150, Neighbours: 40, Ridge: 1e-3, Iterations: 5} }
+
+// Deterministic implements [models.Seedless].
+func (*DCC) Deterministic() bool { return true }
 
 // Accepts implements [models.Model].
 func (*DCC) Accepts() []models.Form { return []models.Form{models.Subspace} }

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/grassmann"
 	"repro/internal/linalg"
 	"repro/models"
 	"repro/models/internal/gallery"
+	"repro/models/internal/grassmann"
 	"repro/models/internal/mapping"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/grassmann"
 	"repro/internal/linalg"
 	"repro/models"
 	"repro/models/internal/gallery"
+	"repro/models/internal/grassmann"
 	"repro/models/internal/input"
 	"repro/models/internal/solver"
 )
@@ -28,6 +28,9 @@ type Expansion struct {
 	Ridge          float64 `yaml:"ridge" min:"0" doc:"Added to the diagonal on the right of the eigenproblem. 0 means a small share of that diagonal's mean."`
 	Landmarks      int     `yaml:"landmarks" min:"1" max:"20000" doc:"The most training samples that the embedding is built on. All of them still train it."`
 }
+
+// Deterministic implements [models.Seedless].
+func (Expansion) Deterministic() bool { return true }
 
 // Accepts implements [models.Model].
 func (Expansion) Accepts() []models.Form { return []models.Form{models.Subspace} }

@@ -8,11 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/grassmann"
 	"repro/internal/linalg"
 	"repro/internal/parallel"
 	"repro/models"
 	"repro/models/internal/gallery"
+	"repro/models/internal/grassmann"
 	"repro/models/internal/solver"
 )
 

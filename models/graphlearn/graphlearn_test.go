@@ -13,6 +13,7 @@ import (
 	"repro/internal/metrics"
 	"repro/models"
 	"repro/models/internal/fixture"
+	"repro/models/internal/graph"
 	"repro/models/modeltest"
 )
 
@@ -99,7 +100,7 @@ func TestNeighbourWeights(t *testing.T) {
 		"fall to the next neighbour": {[]float64{0, 1, 2, 3}, []float64{0, 8.0 / 13, 5.0 / 13, 0}},
 		"all equally far":            {[]float64{0, 1, 1, -1}, []float64{0, 0.5, 0.5, 0}},
 	} {
-		g := neighbourGraph(linalg.Gram(mat.NewDense(1, 4, test.points)), 2).Dense()
+		g := graph.Neighbours(linalg.Gram(mat.NewDense(1, 4, test.points)), 2).Dense()
 		if !mat.EqualApprox(g.RowView(0), mat.NewVecDense(4, test.want), 1e-15) {
 			t.Errorf("%s: got %v, want %v", name, g.RawRowView(0), test.want)
 		}

@@ -3,7 +3,7 @@ package grnet
 import (
 	"testing"
 
-	"repro/models"
+	"repro/internal/must"
 )
 
 // shapes are those of bench/peers/grnet_torch.py: the paper's four, and awkward ones.
@@ -42,13 +42,10 @@ func BenchmarkTraining(b *testing.B) {
 				m := New()
 				m.Dims = s.dims
 				variant.set(m)
-				f := newFixture(b, m, s.batch, s.dim, s.order, s.classes)
-				trainer, _ := f.trainer()
-				batch := f.batch()
-				_, err := trainer.Step(batch)
+				_, step := newFixture(b, m, s.batch, s.dim, s.order, s.classes).stepper(b)
+				step(s.batch)
 				for b.Loop() {
-					must(b, err)
-					_, err = trainer.Step(batch)
+					step(s.batch)
 				}
 				reportSamples(b, s.batch)
 			})
@@ -62,12 +59,12 @@ func BenchmarkPredict(b *testing.B) {
 			m := New()
 			m.Dims = s.dims
 			f := newFixture(b, m, 371, s.dim, s.order, s.classes)
-			network := newNetwork(f.architecture, f.maps, f.head)
+			network := f.network(b)
 			for b.Loop() {
-				_, err := network.Predict(b.Context(), models.Subspaces(f.bases))
-				must(b, err)
+				_, err := network.Predict(b.Context(), f.samples)
+				must.Succeed(b, err)
 			}
-			reportSamples(b, len(f.bases))
+			reportSamples(b, len(f.labels))
 		})
 	}
 }

@@ -1,8 +1,8 @@
 package grnet
 
 import (
+	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -10,22 +10,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"repro/internal/linalg"
+	"repro/internal/must"
 	"repro/internal/seed"
 	"repro/models"
-	"repro/models/internal/sgd"
+	"repro/nn"
 )
 
 var (
 	forms   = []string{FormAuto, FormLayers}
 	updates = []string{UpdatePSD, UpdateEuclidean, UpdateStiefel, UpdateFrozen}
 )
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
 
 func near(t *testing.T, what string, got, want []float64, tolerance float64) {
 	t.Helper()
@@ -37,19 +31,13 @@ func near(t *testing.T, what string, got, want []float64, tolerance float64) {
 	}
 }
 
-func gaussian(rng *rand.Rand, rows, cols int) *mat.Dense {
-	m := mat.NewDense(rows, cols, nil)
-	m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
-	return m
-}
-
 // clusters draws subspaces near one centre for each class. The centres depend on the sizes alone.
 func clusters(draw uint64, n, dim, order, classes int) (bases []*mat.Dense, labels []int) {
 	rng := seed.Rand(draw)
 	for i := range n {
-		x := gaussian(rng, dim, order)
+		x := seed.Normal(rng, dim, order)
 		x.Scale(0.5, x)
-		x.Add(x, gaussian(seed.Rand(uint64(1000+i%classes)), dim, order))
+		x.Add(x, seed.Normal(seed.Rand(uint64(1000+i%classes)), dim, order))
 		q, _ := linalg.QR(x)
 		bases, labels = append(bases, q), append(labels, i%classes)
 	}
@@ -58,79 +46,92 @@ func clusters(draw uint64, n, dim, order, classes int) (bases []*mat.Dense, labe
 
 // fixture is a network with given weights, and one batch.
 type fixture struct {
-	model        *Model
-	architecture architecture
-	maps         []sgd.Matrix
-	head         sgd.Matrix
-	bases        []*mat.Dense
-	labels       []int
+	model   *Model
+	samples models.Samples
+	labels  []int
+	classes int
+	weights [][]float64 // each block's maps, and then the linear layer's
 }
 
 func newFixture(tb testing.TB, m *Model, n, dim, order, classes int) fixture {
 	tb.Helper()
-	f := fixture{model: m}
-	f.bases, f.labels = clusters(1, n, dim, order, classes)
-	var err error
-	f.architecture, err = m.architecture(models.Subspaces(f.bases).Shape(classes))
-	must(tb, err)
-	for b, size := range f.architecture.blocks() {
-		maps, err := randomMaps(tb.Context(), models.Env{}, b, size)
-		must(tb, err)
-		f.maps = append(f.maps, maps)
-	}
-	f.head = sgd.NewHead(models.Env{}, f.architecture.features(), classes)
+	bases, labels := clusters(1, n, dim, order, classes)
+	m.Rate = cmp.Or(m.Rate, 0.01)
+	f := fixture{model: m, samples: models.Subspaces(bases), labels: labels, classes: classes}
+	network, err := m.Network(f.samples.Shape(classes))
+	must.Succeed(tb, err)
+	start, err := network.Start(tb.Context(), models.Env{}, f.samples.Shape(classes))
+	must.Succeed(tb, err)
+	f.weights = dataOf(start)
 	return f
 }
 
-func (f fixture) weights() []sgd.Matrix { return append(slices.Clone(f.maps), f.head) }
-
-func (f fixture) clone() fixture {
-	model, copies := *f.model, f.weights()
-	for i := range copies {
-		copies[i].Data = slices.Clone(copies[i].Data)
+func dataOf(trained *nn.Trained) (data [][]float64) {
+	for _, w := range trained.Weights() {
+		data = append(data, w.Data)
 	}
-	f.model, f.maps, f.head = &model, copies[:len(f.maps)], copies[len(f.maps)]
-	return f
+	return data
 }
 
-func (f fixture) batch() []int {
-	all := make([]int, len(f.bases))
-	for i := range all {
-		all[i] = i
+// network returns the model as its options now are, with a copy of the weights.
+func (f fixture) network(tb testing.TB) *nn.Trained {
+	tb.Helper()
+	network, err := f.model.Network(f.samples.Shape(f.classes))
+	must.Succeed(tb, err)
+	rest := f.weights
+	trained, err := network.Restore(f.samples.Shape(f.classes), func(w *nn.Weight) error {
+		w.Data, rest = slices.Clone(rest[0]), rest[1:]
+		return nil
+	})
+	must.Succeed(tb, err)
+	return trained
+}
+
+// stepper returns a network, and a function that trains it on the first so many samples.
+func (f fixture) stepper(tb testing.TB) (*nn.Trained, func(samples int)) {
+	tb.Helper()
+	network, all := f.network(tb), slices.Sorted(slices.Values(seed.Rand(1).Perm(len(f.labels))))
+	trainer, err := network.Trainer(tb.Context(), f.samples, f.labels)
+	must.Succeed(tb, err)
+	return network, func(samples int) {
+		if _, err := trainer.Step(all[:samples]); err != nil {
+			tb.Fatal(err)
+		}
 	}
-	return all
 }
 
-func (f fixture) features() sgd.Matrix {
-	return f.model.newBody(f.architecture, f.maps, f.bases).Encode(f.batch())
-}
-
-func (f fixture) trainer() (*sgd.Trainer, body) {
-	body := f.model.newBody(f.architecture, f.maps, f.bases)
-	return sgd.NewTrainer(f.model.Training, body, f.head, f.labels), body
-}
-
-// train takes steps on the whole batch, in place, and returns the mean loss before the last.
-func (f fixture) train(t *testing.T, steps int) (loss float64) {
+// after returns the weights after some steps on the whole batch.
+func (f fixture) after(t *testing.T, steps int) [][]float64 {
 	t.Helper()
-	trainer, body := f.trainer()
+	network, step := f.stepper(t)
 	for range steps {
-		sum, err := trainer.Step(f.batch())
-		must(t, err)
-		loss = sum / float64(len(f.bases))
+		step(len(f.labels))
 	}
-	body.export()
-	return loss
+	return dataOf(network)
 }
 
-// gradients reads the gradient by each of the weights off a plain step of rate 1.
-func (f fixture) gradients(t *testing.T) (loss float64, gradients [][]float64) {
+func (f fixture) probe(t *testing.T) nn.Probe {
 	t.Helper()
-	after := f.clone()
-	after.model.Update, after.model.Rate = UpdateEuclidean, 1
-	loss = after.train(t, 1)
-	for i, w := range after.weights() {
-		gradients = append(gradients, floats.SubTo(w.Data, f.weights()[i].Data, w.Data))
+	probe, err := f.network(t).Probe(t.Context(), f.samples, f.labels, true)
+	must.Succeed(t, err)
+	return probe
+}
+
+func (f fixture) features(t *testing.T) *mat.Dense {
+	t.Helper()
+	features, err := f.network(t).Embed(t.Context(), f.samples)
+	must.Succeed(t, err)
+	return features
+}
+
+// gradients reads the gradient by each of the weights off a plain step of rate 1, and so tests what training does.
+func (f fixture) gradients(t *testing.T) [][]float64 {
+	t.Helper()
+	model := *f.model
+	model.Update, model.Rate, f.model = UpdateEuclidean, 1, &model
+	gradients := f.after(t, 1)
+	for i, w := range gradients {
+		floats.SubTo(w, f.weights[i], w)
 	}
-	return loss, gradients
+	return gradients
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,7 +12,7 @@ import (
 
 	"repro/internal/linalg"
 	"repro/internal/seed"
-	"repro/models/internal/sgd"
+	"repro/nn"
 )
 
 // eachArchitecture visits every depth, pooling and ablation, with a short last group of lanes.
@@ -35,7 +36,7 @@ func eachArchitecture(t *testing.T, test func(*testing.T, fixture)) {
 				}
 				t.Run(fmt.Sprintf("%s %v projmap=%t reorth=%t orthmap=%t", pooling, dims, m.ProjMap, m.ReOrth, m.OrthMap), func(t *testing.T) {
 					f := newFixture(t, m, 5, 41, 3, 3)
-					linalg.Scale(30, f.head.Data)
+					linalg.Scale(30, f.weights[len(dims)])
 					test(t, f)
 				})
 			}
@@ -46,14 +47,14 @@ func eachArchitecture(t *testing.T, test func(*testing.T, fixture)) {
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	eachArchitecture(t, func(t *testing.T, f fixture) {
 		for _, f.model.Form = range forms {
-			_, gradients := f.gradients(t)
-			for i, w := range f.weights() {
-				direction := gaussian(seed.Rand(uint64(i)), w.Rows, w.Cols).RawMatrix().Data
+			gradients := f.gradients(t)
+			for i, w := range f.weights {
+				direction := seed.Normal(seed.Rand(uint64(i)), len(w), 1).RawMatrix().Data
 				lossAt := func(h float64) float64 {
-					moved := f.clone()
-					moved.model.Update = UpdateFrozen
-					floats.AddScaled(moved.weights()[i].Data, h, direction)
-					return moved.train(t, 1)
+					moved := f
+					moved.weights = slices.Clone(f.weights)
+					moved.weights[i] = floats.AddScaledTo(slices.Clone(w), w, h, direction)
+					return moved.probe(t).Loss
 				}
 				const h = 1e-7
 				got, want := floats.Dot(gradients[i], direction), (lossAt(h)-lossAt(-h))/(2*h)
@@ -67,12 +68,12 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 
 func compareForms(t *testing.T, f fixture, tolerance float64) {
 	t.Helper()
-	fast, literal := f.clone(), f.clone()
-	literal.model.Form = FormLayers
-	near(t, "features", fast.features().Data, literal.features().Data, tolerance)
-	near(t, "loss", []float64{fast.train(t, 3)}, []float64{literal.train(t, 3)}, tolerance)
-	for i, w := range fast.weights() {
-		near(t, fmt.Sprint(f.model.Update, " weights ", i), w.Data, literal.weights()[i].Data, tolerance)
+	f.model.Form = FormAuto
+	features, weights := f.features(t), f.after(t, 3)
+	f.model.Form = FormLayers
+	near(t, "features", features.RawMatrix().Data, f.features(t).RawMatrix().Data, tolerance)
+	for i, w := range f.after(t, 3) {
+		near(t, fmt.Sprint(f.model.Update, " weights ", i), weights[i], w, tolerance)
 	}
 }
 
@@ -88,7 +89,7 @@ func TestFormsTrainAlikeWithEveryOptimizer(t *testing.T) {
 	m := New()
 	m.Dims, m.Filters = []int{22, 10}, 3
 	f := newFixture(t, m, 7, 30, 3, 3)
-	for _, m.Optimizer = range []string{sgd.Momentum, sgd.Adam} {
+	for _, m.Optimizer = range []string{nn.Momentum, nn.Adam, nn.AMSGrad} {
 		for _, m.Update = range updates {
 			compareForms(t, f, 1e-8)
 		}
@@ -99,9 +100,8 @@ func TestUpdatesFollowTheirEquations(t *testing.T) {
 	m := New()
 	m.Dims, m.Filters, m.Rate = []int{10}, 1, 0.5
 	f := newFixture(t, m, 6, 14, 3, 3)
-	linalg.Scale(50, f.head.Data)
-	_, gradients := f.gradients(t)
-	w, g := sgd.Dense(f.maps[0]), mat.NewDense(10, 14, gradients[0])
+	linalg.Scale(50, f.weights[1])
+	w, g := mat.NewDense(10, 14, f.weights[0]), mat.NewDense(10, 14, f.gradients(t)[0])
 	stepped := func(normal *mat.Dense) *mat.Dense {
 		normal.Apply(func(i, j int, n float64) float64 { return w.At(i, j) - m.Rate*(g.At(i, j)-n) }, normal)
 		return normal
@@ -112,19 +112,16 @@ func TestUpdatesFollowTheirEquations(t *testing.T) {
 	q, _ := linalg.QR(linalg.Transposed(stepped(linalg.Mul(overlap, w))))
 	want[UpdateStiefel] = linalg.Transposed(q)
 	for m.Update = range want {
-		after := f.clone()
-		after.train(t, 1)
-		near(t, m.Update, after.maps[0].Data, want[m.Update].RawMatrix().Data, 1e-13)
+		near(t, m.Update, f.after(t, 1)[0], want[m.Update].RawMatrix().Data, 1e-13)
 	}
 }
 
-func TestThePapersNetworkCollapsesToOneProductAndOneQR(t *testing.T) {
-	want := []operation{mapping, halving, mapping, halving, normalizing}
-	for _, reOrth := range []bool{true, false} {
-		a := architecture{Dims: []int{300, 100}, Pooling: PoolWithin, ProjMap: true, ReOrth: reOrth, OrthMap: true}
-		if got := simplified(a.operations(), onProduct); !slices.Equal(got, want) {
-			t.Errorf("reorth %t: operations %v, want %v", reOrth, got, want)
-		}
+func TestThePapersNetworkFoldsIntoOneProductAndOneQR(t *testing.T) {
+	m := New()
+	m.Dims = []int{300, 100}
+	lines := strings.Join(m.Describe(shapeOf(400, 10)), "\n")
+	if strings.Count(lines, "folded into one map of 50×400") != 4 || strings.Count(lines, "skipped") != 3 {
+		t.Error(lines)
 	}
 }
 
@@ -133,8 +130,8 @@ func squeezed(t *testing.T, factor float64) fixture {
 	m := New()
 	m.Dims, m.Filters, m.Pooling, m.Rate = []int{8}, 1, PoolNone, 1e-3
 	f := newFixture(t, m, 5, 14, 3, 3)
-	direction := linalg.Mul(f.bases[0], mat.NewDense(3, 1, []float64{0.6, 0.8, 0}))
-	w := sgd.Dense(f.maps[0])
+	direction := linalg.Mul(f.samples.Views[0].Items[0], mat.NewDense(3, 1, []float64{0.6, 0.8, 0}))
+	w := mat.NewDense(8, 14, f.weights[0])
 	along := linalg.Mul(linalg.Mul(w, direction), direction.T())
 	along.Scale(1-factor, along)
 	w.Sub(w, along)
@@ -143,34 +140,31 @@ func squeezed(t *testing.T, factor float64) fixture {
 
 func TestIllConditionedSamplesStayOrthonormal(t *testing.T) {
 	f := squeezed(t, 1e-9)
-	column := mat.Col(nil, 0, sgd.Dense(f.features()))
+	column := f.features(t).RawRowView(0)
 	near(t, "squared norm of the projection", []float64{floats.Dot(column, column)}, []float64{3}, 1e-13)
 	f.model.Form = FormLayers
-	near(t, "features", column, mat.Col(nil, 0, sgd.Dense(f.features())), 1e-6)
+	near(t, "features", column, f.features(t).RawRowView(0), 1e-6)
 }
 
 func TestAMapThatLosesRankGivesASmallerSubspace(t *testing.T) {
 	f := squeezed(t, 0)
-	column := mat.Col(nil, 0, sgd.Dense(f.features()))
+	column := f.features(t).RawRowView(0)
 	near(t, "squared norm of the projection", []float64{floats.Dot(column, column)}, []float64{2}, 1e-13)
-	_, fast := f.gradients(t)
+	fast := f.gradients(t)
 	f.model.Form = FormLayers
-	_, literal := f.gradients(t)
+	literal := f.gradients(t)
 	near(t, "gradient", fast[0], literal[0], 1e-12)
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
 	eachArchitecture(t, func(t *testing.T, f fixture) {
 		for i, update := range updates {
-			f.model.Update, f.model.Optimizer = update, []string{sgd.Plain, sgd.Adam, sgd.Momentum, sgd.Plain}[i]
-			trainer, _ := f.trainer()
-			batch := f.batch()
+			f.model.Update, f.model.Optimizer = update, []string{nn.SGD, nn.Adam, nn.Momentum, nn.SGD}[i]
+			_, step := f.stepper(t)
 			// The count covers the whole process, so it takes several runs to tell a step from the runtime at work.
-			if allocations := testing.AllocsPerRun(5, func() {
-				for _, size := range []int{5, 2} {
-					_, err := trainer.Step(batch[:size])
-					must(t, err)
-				}
+			if allocations := testing.AllocsPerRun(20, func() {
+				step(5)
+				step(2)
 			}); allocations > 0 {
 				t.Errorf("%s: %v allocations", update, allocations)
 			}

@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"repro/internal/must"
 	"repro/models"
-	"repro/models/internal/sgd"
 )
 
 // goldenCase comes from PyTorch's autograd on the paper's layers.
@@ -26,14 +26,9 @@ type goldenCase struct {
 	HeadGradient  [][]float64     `json:"head_gradient"`
 }
 
-func matrixOf(rows [][]float64) sgd.Matrix {
-	return sgd.Shaped(slices.Concat(rows...), len(rows), len(rows[0]))
-}
-
 // packedHead keeps the symmetric part of each channel's weights, which is all that the features meet.
-func packedHead(a architecture, full [][]float64) sgd.Matrix {
-	_, dim := a.output()
-	head := sgd.Resize(new(sgd.Matrix), a.features(), len(full))
+func packedHead(dim int, full [][]float64) []float64 {
+	head := mat.NewDense(len(full[0])/dim*(dim+1)/2, len(full), nil)
 	for class, weights := range full {
 		var column []float64
 		for channel := range slices.Chunk(weights, dim*dim) {
@@ -44,16 +39,16 @@ func packedHead(a architecture, full [][]float64) sgd.Matrix {
 				}
 			}
 		}
-		sgd.Dense(head).SetCol(class, column)
+		head.SetCol(class, column)
 	}
-	return head
+	return head.RawMatrix().Data
 }
 
 func TestBothFormsMatchPyTorch(t *testing.T) {
 	text, err := os.ReadFile("testdata/golden.json")
-	must(t, err)
+	must.Succeed(t, err)
 	var cases map[string]goldenCase
-	must(t, json.Unmarshal(text, &cases))
+	must.Succeed(t, json.Unmarshal(text, &cases))
 	if len(cases) != 5 {
 		t.Fatalf("read %d cases", len(cases))
 	}
@@ -67,26 +62,23 @@ func TestBothFormsMatchPyTorch(t *testing.T) {
 func (c goldenCase) check(t *testing.T, form string) {
 	m := New()
 	m.Form, m.Pooling, m.Dims = form, c.Pooling, []int{}
-	f := fixture{model: m, labels: c.Labels}
+	f, dim := fixture{model: m, labels: c.Labels, classes: len(c.Head)}, len(c.X[0])
 	for _, maps := range c.FRMap {
 		m.Dims, m.Filters = append(m.Dims, len(maps[0])), len(c.FRMap[0])
-		f.maps = append(f.maps, matrixOf(slices.Concat(maps...)))
+		f.weights, dim = append(f.weights, slices.Concat(slices.Concat(maps...)...)), architecture{Pooling: c.Pooling}.pooled(len(maps[0]))
 	}
+	f.weights = append(f.weights, packedHead(dim, c.Head))
+	var bases []*mat.Dense
 	for _, x := range c.X {
-		f.bases = append(f.bases, sgd.Dense(matrixOf(x)))
+		bases = append(bases, mat.NewDense(len(x), len(x[0]), slices.Concat(x...)))
 	}
-	var err error
-	f.architecture, err = m.architecture(models.Subspaces(f.bases).Shape(len(c.Head)))
-	must(t, err)
-	f.head = packedHead(f.architecture, c.Head)
+	f.samples = models.Subspaces(bases)
 
-	var logits mat.Dense
-	logits.Mul(sgd.Dense(f.features()).T(), sgd.Dense(f.head))
-	near(t, "logits", logits.RawMatrix().Data, slices.Concat(c.Logits...), 1e-9)
-	loss, gradients := f.gradients(t)
-	near(t, "loss", []float64{loss}, []float64{c.Loss}, 1e-9)
+	probe, gradients := f.probe(t), f.gradients(t)
+	near(t, "logits", probe.Logits.RawMatrix().Data, slices.Concat(c.Logits...), 1e-9)
+	near(t, "loss", []float64{probe.Loss}, []float64{c.Loss}, 1e-9)
 	for b, want := range c.FRMapGradient {
 		near(t, "gradient by the maps", gradients[b], slices.Concat(slices.Concat(want...)...), 1e-9)
 	}
-	near(t, "gradient by the head", gradients[len(f.maps)], packedHead(f.architecture, c.HeadGradient).Data, 1e-9)
+	near(t, "gradient by the head", gradients[len(c.FRMap)], packedHead(dim, c.HeadGradient), 1e-9)
 }

@@ -1,8 +1,8 @@
 // Package grnet is the Grassmann network of Huang, Wu and Van Gool (AAAI 2018).
 //
 // A block is FRMap → ReOrth → ProjMap → ProjPooling → OrthMap. After the blocks come ProjMap,
-// a linear layer and a softmax. The package computes that function in two forms: layer by layer,
-// as the paper states it, and collapsed by exact identities, which is far faster and the default.
+// a linear layer and a softmax. The package is a preset: it turns its options into those layers of
+// package nn, which folds them by exact identities into a form that is far faster.
 //
 // Start from [New], call [Model.Train] on orthonormal bases, and use the [Network] it returns.
 package grnet
@@ -13,11 +13,9 @@ import (
 	"fmt"
 	"io"
 
-	"repro/internal/linalg"
-	"repro/internal/parallel"
+	"repro/internal/strictyaml"
 	"repro/models"
-	"repro/models/internal/input"
-	"repro/models/internal/sgd"
+	"repro/nn"
 )
 
 const typeName = "grnet"
@@ -39,13 +37,12 @@ const (
 
 // The values of [Model.Form].
 const (
-	FormAuto   = "auto"   // collapsed wherever that is exact
+	FormAuto   = "auto"   // folded wherever that is exact
 	FormLayers = "layers" // every layer as the paper writes it
 )
 
-// Training holds the options Rate (0.01), Batch (30), Epochs (100) and Optimizer ("sgd",
-// "momentum" or "adam").
-type Training = sgd.Options
+// Training holds the options Rate, Batch (30), Epochs (100) and Optimizer ("sgd"), among others.
+type Training = nn.Training
 
 // Model holds the options of a GrNet. [New] gives the defaults; the zero value is not valid.
 type Model struct {
@@ -64,7 +61,7 @@ type Model struct {
 // New returns the paper's settings, with one block.
 func New() *Model {
 	return &Model{
-		Filters: 16, Pooling: PoolWithin, Update: UpdatePSD, Training: sgd.Defaults(),
+		Filters: 16, Pooling: PoolWithin, Update: UpdatePSD, Training: nn.DefaultTraining(),
 		ProjMap: true, ReOrth: true, OrthMap: true, Form: FormAuto,
 	}
 }
@@ -75,7 +72,7 @@ func Types() []models.Type {
 		Name:    typeName,
 		Summary: "Deep network on Grassmann manifolds (Huang, Wu and Van Gool, AAAI 2018)",
 		New:     func() models.Model { return New() },
-		Load:    func(r io.Reader) (models.Predictor, error) { return asPredictor(Load(r)) },
+		Load:    func(r io.Reader) (models.Predictor, error) { return nn.AsPredictor(Load(r)) },
 	}}
 }
 
@@ -106,74 +103,54 @@ func (m *Model) Validate() error {
 	return nil
 }
 
-// Check reports sizes that do not fit the data.
-func (m *Model) Check(shape models.Shape) error {
-	_, err := m.architecture(shape)
-	return err
-}
-
-// Memory estimates the bytes that training and prediction need.
-func (m *Model) Memory(shape models.Shape) int64 {
+// Network returns the model as a list of layers, for data of the given shape.
+func (m *Model) Network(shape models.Shape) (*nn.Network, error) {
 	a, err := m.architecture(shape)
 	if err != nil {
-		return 0
+		return nil, err
 	}
-	// A map is held whole and split. A batch's values are held for training, with their
-	// gradients, and for prediction.
-	maps, head := a.weights(shape.Classes)
-	batch := float64(2*min(m.Batch, shape.Samples) + sgd.Chunk)
-	return int64(8 * (float64(m.Copies())*(maps+head) + 2*maps + batch*a.activations(m.Form)))
+	n := nn.New(a.layers(m.Update)...)
+	n.View, n.Fold, n.Training = a.View, m.Form != FormLayers, m.Training
+	return n, nil
 }
+
+// Check reports sizes that do not fit the data.
+func (m *Model) Check(shape models.Shape) error { return m.preset().Check(shape) }
+
+// Memory estimates the bytes that training and prediction need.
+func (m *Model) Memory(shape models.Shape) int64 { return m.preset().Memory(shape) }
+
+// Describe lists the layers.
+func (m *Model) Describe(shape models.Shape) []string { return m.preset().Describe(shape) }
+
+func (m *Model) preset() *nn.Preset[*Model] { return &nn.Preset[*Model]{Design: m} }
 
 // Fit is [Model.Train] as a [models.Classifier].
 func (m *Model) Fit(ctx context.Context, env models.Env, train models.Samples, labels []int, classes int) (models.Predictor, error) {
-	return asPredictor(m.Train(ctx, env, train, labels, classes))
+	return nn.AsPredictor(m.Train(ctx, env, train, labels, classes))
 }
 
 // Train fits a network to subspaces whose labels are in [0, classes). The samples are read in place.
 func (m *Model) Train(ctx context.Context, env models.Env, train models.Samples, labels []int, classes int) (*Network, error) {
-	if err := input.Training(ctx, m, train, labels, classes); err != nil {
+	if err := strictyaml.Check(m); err != nil {
 		return nil, err
 	}
-	a, err := m.architecture(train.Shape(classes))
+	shape, err := nn.ShapeOf(train, classes)
 	if err != nil {
 		return nil, err
 	}
-	bases, err := a.bases(ctx, train)
+	layered, err := m.Network(shape)
 	if err != nil {
 		return nil, err
 	}
+	a, _ := m.architecture(shape) // Network has reported any error
 	if m.Dims == nil {
 		env.Watch().Note(fmt.Sprintf("dims: %v, chosen from the size of the data", a.Dims))
 	}
-	maps := make([]sgd.Matrix, len(a.Dims))
-	for b, size := range a.blocks() {
-		if maps[b], err = randomMaps(ctx, env, b, size); err != nil {
-			return nil, err
-		}
-	}
-	head := sgd.NewHead(env, a.features(), classes)
-	body := m.newBody(a, maps, bases)
-	if err := sgd.NewTrainer(m.Training, body, head, labels).Run(ctx, env, a.predictor(head, body.encoders())); err != nil {
-		return nil, err
-	}
-	body.export()
-	return newNetwork(a, maps, head), nil
-}
-
-// randomMaps stacks the maps of one block, each with random orthonormal rows.
-func randomMaps(ctx context.Context, env models.Env, b int, size block) (sgd.Matrix, error) {
-	maps := sgd.Resize(new(sgd.Matrix), size.channels*size.rows, size.cols)
-	return maps, parallel.ForErr(ctx, size.channels, func(c int) error {
-		columns := linalg.RandomOrthonormal(env.Rand("initialisation", b, c), size.cols, size.rows)
-		sgd.Dense(sgd.Rows(maps, c*size.rows, size.rows)).Copy(columns.T())
-		return nil
-	})
-}
-
-func asPredictor(n *Network, err error) (models.Predictor, error) {
+	trained, err := layered.Train(ctx, env, train, labels, classes)
 	if err != nil {
 		return nil, err
 	}
-	return n, nil
+	weights := trained.Weights()
+	return newNetwork(a, classes, func(i int, _ *nn.Weight) ([]float64, error) { return weights[i].Data, nil })
 }

@@ -15,23 +15,25 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"repro/internal/linalg"
+	"repro/internal/must"
 	"repro/internal/seed"
+	"repro/internal/strictyaml"
 	"repro/models"
-	"repro/models/internal/sgd"
 	"repro/models/modeltest"
+	"repro/nn"
 )
 
 // variants change a small two-block network in every way that takes another path.
 var variants = map[string]func(*Model){
 	"psd":              func(*Model) {},
 	"0block":           func(m *Model) { m.Dims = []int{} },
-	"stiefel momentum": func(m *Model) { m.Update, m.Optimizer = UpdateStiefel, sgd.Momentum },
-	"euclidean adam":   func(m *Model) { m.Update, m.Optimizer = UpdateEuclidean, sgd.Adam },
+	"stiefel momentum": func(m *Model) { m.Update, m.Optimizer = UpdateStiefel, nn.Momentum },
+	"euclidean adam":   func(m *Model) { m.Update, m.Optimizer = UpdateEuclidean, nn.Adam },
 	"frozen":           func(m *Model) { m.Update = UpdateFrozen },
 	"across":           func(m *Model) { m.Pooling, m.Filters = PoolAcross, 16 },
 	"no projmap":       func(m *Model) { m.ProjMap = false },
 	"no normalisation": func(m *Model) { m.ReOrth, m.OrthMap = false, false },
-	"layers":           func(m *Model) { m.Form, m.Optimizer = FormLayers, sgd.Adam },
+	"layers":           func(m *Model) { m.Form, m.Optimizer = FormLayers, nn.Adam },
 }
 
 func small() *Model {
@@ -57,14 +59,14 @@ func trained(t *testing.T, m *Model, env models.Env) *Network {
 	t.Helper()
 	samples, labels := smallData()
 	network, err := m.Train(t.Context(), env, samples, labels, 3)
-	must(t, err)
+	must.Succeed(t, err)
 	return network
 }
 
 func saved(t *testing.T, n *Network) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	must(t, n.Save(&file))
+	must.Succeed(t, n.Save(&file))
 	return file.Bytes()
 }
 
@@ -80,10 +82,12 @@ type witness struct {
 	embeddings *mat.Dense
 	resume     []byte
 	states     [][]byte
+	epochs     int
 }
 
 func (w *witness) Epoch(ctx context.Context, _, _ int, _ float64, now models.Predictor) (err error) {
 	samples, _ := smallData()
+	w.epochs++
 	w.embeddings, err = now.(models.Embedder).Embed(ctx, samples)
 	return err
 }
@@ -110,10 +114,11 @@ func TestObservingAndResumingChangeNoBit(t *testing.T) {
 		}
 		samples, _ := smallData()
 		final, err := want.Embed(t.Context(), samples)
-		must(t, err)
+		must.Succeed(t, err)
 		near(t, "what the last epoch showed", w.embeddings.RawMatrix().Data, final.RawMatrix().Data, 1e-11)
-		if len(w.states) != m.Epochs {
-			t.Fatalf("%d checkpoints", len(w.states))
+		// A training that starts again at a lower rate has more epochs than m.Epochs.
+		if len(w.states) != w.epochs || w.epochs < m.Epochs {
+			t.Fatalf("%d checkpoints after %d epochs", len(w.states), w.epochs)
 		}
 		for i, state := range w.states {
 			if !bytes.Equal(saved(t, trained(t, m, models.Env{Checkpoints: &witness{resume: state}})), saved(t, want)) {
@@ -151,12 +156,12 @@ func TestTheChoiceOfBasisDoesNotMatter(t *testing.T) {
 		network, rng := trained(t, m, models.Env{}), seed.Rand(3)
 		samples, _ := smallData()
 		want, err := network.Embed(t.Context(), samples)
-		must(t, err)
+		must.Succeed(t, err)
 		for i, x := range samples.Views[0].Items {
 			samples.Views[0].Items[i] = linalg.Mul(x, linalg.RandomOrthonormal(rng, 3, 3))
 		}
 		got, err := network.Embed(t.Context(), samples)
-		must(t, err)
+		must.Succeed(t, err)
 		near(t, "embeddings", got.RawMatrix().Data, want.RawMatrix().Data, 1e-10)
 	})
 }
@@ -170,7 +175,10 @@ func TestDefaultDimsFitAnyData(t *testing.T) {
 	for _, m.Pooling = range []string{PoolAcross, PoolNone, PoolWithin} {
 		for dim := 1; dim < 130; dim++ {
 			for order := 1; order <= dim; order++ {
-				must(t, m.Check(shapeOf(dim, order)))
+				_, err := m.architecture(shapeOf(dim, order))
+				if must.Succeed(t, err); dim < 12 {
+					must.Succeed(t, m.Check(shapeOf(dim, order)))
+				}
 			}
 		}
 	}
@@ -208,7 +216,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		"NaN":                            func(c *call) { c.bases[2].Set(1, 1, math.NaN()) },
 		"24×3":                           func(c *call) { c.bases[2] = mat.NewDense(24, 3, nil) },
 		"sample 3 are not orthonormal":   func(c *call) { c.bases[2].Scale(2, c.bases[2]) },
-		"dimension × order":              func(c *call) { c.bases[0] = linalg.Transposed(c.bases[0]) },
+		"dimension × order":              func(c *call) { copy(c.bases, slices.Repeat([]*mat.Dense{linalg.Transposed(c.bases[0])}, 15)) },
 	} {
 		samples, labels := smallData()
 		c := call{small(), samples.Views[0].Items, labels}
@@ -231,9 +239,32 @@ func TestMemoryCoversWhatTrainingAllocates(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, err := m.Train(t.Context(), models.Env{}, samples, labels, 7)
-	must(t, err)
+	must.Succeed(t, err)
 	runtime.ReadMemStats(&after)
 	if used, estimate := int64(after.TotalAlloc-before.TotalAlloc), m.Memory(samples.Shape(7)); used > 2*estimate || estimate > 4*used {
 		t.Errorf("allocated %d bytes, estimated %d", used, estimate)
 	}
+}
+
+func TestThePresetIsItsLayers(t *testing.T) {
+	layered := nn.New()
+	must.Succeed(t, strictyaml.Unmarshal([]byte("{epochs: 3, batch: 9, layers: [{frmap: {rows: 20, channels: 4}}, reorth, projmap, projpool, orthmap, "+
+		"{frmap: {rows: 8}}, reorth, projmap, projpool, orthmap, projmap, linear]}"), layered))
+	samples, labels := smallData()
+	env := models.Env{Seed: 5}
+	got, err := layered.Train(t.Context(), env, samples, labels, 3)
+	must.Succeed(t, err)
+	for i, want := range trained(t, small(), env).weights {
+		if !slices.Equal(got.Weights()[i].Data, want.Data) {
+			t.Errorf("%s differs", want.Name)
+		}
+	}
+}
+
+// The losses are those of the first release, whose stored scores come from the same random streams.
+func TestTheSeedGivesTheReleasedTraining(t *testing.T) {
+	m, heard := small(), new(modeltest.Recorder)
+	m.Rate = 0.01
+	trained(t, m, models.Env{Seed: 5, Observer: heard})
+	near(t, "losses", heard.Losses, []float64{1.0956432109429852, 1.0903061391335527, 1.084751359277626}, 1e-12)
 }

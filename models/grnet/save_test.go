@@ -13,20 +13,20 @@ import (
 
 	"repro/internal/formats/npy"
 	"repro/internal/linalg"
+	"repro/internal/must"
 	"repro/models"
-	"repro/models/internal/sgd"
 )
 
 func TestALoadedNetworkIsTheSame(t *testing.T) {
 	eachVariant(t, func(t *testing.T, m *Model) {
 		network := trained(t, m, models.Env{})
 		loaded, err := Load(bytes.NewReader(saved(t, network)))
-		must(t, err)
+		must.Succeed(t, err)
 		samples, _ := smallData()
 		want, err := network.Match(t.Context(), samples)
-		must(t, err)
+		must.Succeed(t, err)
 		got, err := loaded.Match(t.Context(), samples)
-		must(t, err)
+		must.Succeed(t, err)
 		if !mat.Equal(got, want) || !bytes.Equal(saved(t, loaded), saved(t, network)) {
 			t.Error("the round trip changed the network")
 		}
@@ -37,14 +37,17 @@ func TestALoadedNetworkIsTheSame(t *testing.T) {
 // The expected values come from the NumPy code in docs/models/grnet.md.
 func TestVersion1StillOpens(t *testing.T) {
 	file, err := os.ReadFile("testdata/version1.npz")
-	must(t, err)
+	must.Succeed(t, err)
 	network, err := Load(bytes.NewReader(file))
-	must(t, err)
+	must.Succeed(t, err)
 	samples := models.Subspaces([]*mat.Dense{linalg.Identity(16).Slice(0, 16, 0, 2).(*mat.Dense)})
 	embedding, err := network.Embed(t.Context(), samples)
-	must(t, err)
-	logits := linalg.Mul(embedding, sgd.Dense(network.predictor.Head))
+	must.Succeed(t, err)
+	logits := linalg.Mul(embedding, mat.NewDense(embedding.RawMatrix().Cols, 3, network.weights[len(network.weights)-1].Data))
 	near(t, "logits", logits.RawRowView(0), []float64{-0.2051391284906884, -0.05884743436198889, 0.23732336717255434}, 1e-13)
+	if !bytes.Equal(saved(t, network), file) {
+		t.Error("saving it again gives other bytes")
+	}
 }
 
 func TestANetworkFindsItsView(t *testing.T) {
@@ -55,9 +58,9 @@ func TestANetworkFindsItsView(t *testing.T) {
 	m := small()
 	m.View = "right"
 	network, err := m.Train(t.Context(), models.Env{}, both, labels, 3)
-	must(t, err)
+	must.Succeed(t, err)
 	want, err := network.Predict(t.Context(), both)
-	must(t, err)
+	must.Succeed(t, err)
 	if got, err := network.Predict(t.Context(), samples); err != nil || !slices.Equal(got, want) {
 		t.Errorf("a view without a name gives %v, %v; want %v", got, err, want)
 	}
@@ -74,17 +77,17 @@ const validHeader = `{"type":"grnet","version":1,"input":6,"order":1,"dims":[4],
 func archiveWith(tb testing.TB, header string, value float64) []byte {
 	var file bytes.Buffer
 	archive := npy.NewArchive(&file)
-	must(tb, archive.Add("header", npy.Strings([]string{header})))
-	must(tb, archive.Add("frmap1", npy.Floats([]int{1, 4, 6}, slices.Repeat([]float64{value}, 24))))
-	must(tb, archive.Add("head", npy.Floats([]int{3, 2}, slices.Repeat([]float64{value}, 6))))
-	must(tb, archive.Close())
+	must.Succeed(tb, archive.Add("header", npy.Strings([]string{header})))
+	must.Succeed(tb, archive.Add("frmap1", npy.Floats([]int{1, 4, 6}, slices.Repeat([]float64{value}, 24))))
+	must.Succeed(tb, archive.Add("head", npy.Floats([]int{3, 2}, slices.Repeat([]float64{value}, 6))))
+	must.Succeed(tb, archive.Close())
 	return file.Bytes()
 }
 
 func TestDamagedFilesAreExplained(t *testing.T) {
 	valid := archiveWith(t, validHeader, 1)
 	_, err := Load(bytes.NewReader(valid))
-	must(t, err)
+	must.Succeed(t, err)
 	changed := func(from, to string) []byte { return archiveWith(t, strings.Replace(validHeader, from, to, 1), 1) }
 	for want, file := range map[string][]byte{
 		"saved GrNet":          valid[:len(valid)/2],

@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/cluster"
 	"repro/internal/linalg"
 	"repro/models"
+	"repro/models/internal/cluster"
 	"repro/models/internal/input"
 	"repro/models/internal/solver"
 )
@@ -62,14 +62,11 @@ func (*LCRSR) Memory(shape models.Shape) int64 {
 }
 
 // features returns the number of features of all views together.
-func features(shape models.Shape) (sum int) {
+func features(shape models.Shape) int {
 	if shape.Form == models.Subspace {
 		return shape.Samples * len(shape.Views)
 	}
-	for _, view := range shape.Views {
-		sum += view.Rows
-	}
-	return sum
+	return input.Features(shape)
 }
 
 func largestRank(shape models.Shape) int { return min(shape.Samples, features(shape)) }

@@ -1,11 +1,13 @@
-// Package lrr clusters subspaces by low-rank representation on Grassmann manifolds and their products.
+// Package lrr clusters by low-rank representation: on Grassmann manifolds, on their products, and of plain vectors.
 //
-// With Δ the sum of the views' projection kernels, all three models minimise
+// With Δ the sum of the views' projection kernels, or of their linear kernels if the samples are
+// vectors, [GLRR], [PGLRR] and [PGMFLRR] minimise
 //
 //	f(Z) = ½·tr((I − Z)ᵀ·Δ·(I − Z)) + α·‖Z‖_*
 //
 // and cut the graph (|Z| + |Z|ᵀ)/2 by spectral clustering. For Δ = Q·diag(σ)·Qᵀ the minimiser is
 // Z = Q·diag(max(1 − α/σ, 0))·Qᵀ, and under a limit on the rank only the largest σ are kept.
+// [LRR] does not square the samples' errors, and has to iterate.
 //
 // The zero value of each model holds its defaults.
 package lrr
@@ -19,9 +21,13 @@ import (
 	"repro/models/internal/input"
 )
 
-// Types returns g-lrr, pg-lrr and pg-mflrr.
+// Types returns lrr, g-lrr, pg-lrr and pg-mflrr.
 func Types() []models.Type {
 	return []models.Type{{
+		Name:    "lrr",
+		Summary: "Low-rank representation of vectors, with an error term that lets whole samples be outliers (Liu, Lin and Yu, 2010)",
+		New:     func() models.Model { return &LRR{} },
+	}, {
 		Name:    "g-lrr",
 		Summary: "Low-rank representation of one view on a Grassmann manifold (Wang, Hu, Gao, Sun and Yin, 2014)",
 		New:     func() models.Model { return &GLRR{} },
@@ -38,8 +44,9 @@ func Types() []models.Type {
 
 // The most samples that the models take. Memory grows with their square, and time with up to their cube.
 const (
-	maxSamples     = 20000
-	maxADMMSamples = 3000
+	maxSamples       = 20000
+	maxADMMSamples   = 3000
+	maxRobustSamples = 5000
 )
 
 // PGLRR is low-rank representation on the product of all views' manifolds.
@@ -48,7 +55,7 @@ type PGLRR struct {
 }
 
 // Accepts implements [models.Model].
-func (*PGLRR) Accepts() []models.Form { return []models.Form{models.Subspace} }
+func (*PGLRR) Accepts() []models.Form { return []models.Form{models.Subspace, models.Vector} }
 
 // Check implements [models.Checker].
 func (*PGLRR) Check(shape models.Shape) error {

@@ -15,18 +15,13 @@ import (
 	"repro/internal/linalg"
 	"repro/internal/memo"
 	"repro/internal/metrics"
+	"repro/internal/must"
 	"repro/internal/seed"
 	"repro/models"
 	"repro/models/internal/fixture"
+	"repro/models/internal/input"
 	"repro/models/modeltest"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func draw(classes, perClass int) fixture.Set {
 	return fixture.Draw(modeltest.Data{Form: models.Subspace, Classes: classes, PerClass: perClass, Views: 2, Features: 20, Order: 3, Noise: 0.6}, 0)
@@ -54,9 +49,9 @@ func objective(kernel *mat.Dense, alpha float64, f factors) float64 {
 // minimise returns the value of f at a problem's solution, and the rank of the exact one.
 func minimise(t *testing.T, p problem) (f float64, rank int, out solution) {
 	t.Helper()
-	s := must(p.prepare(t.Context(), models.Env{}))
-	out = must(p.solve(t.Context(), s))
-	return objective(must(summedKernel(t.Context(), p.samples)), p.alpha, out.z), p.kept(s), out
+	s := must.Get(p.prepare(t.Context(), models.Env{}))
+	out = must.Get(p.solve(t.Context(), s))
+	return objective(must.Get(input.SummedGram(t.Context(), p.samples)), p.alpha, out.z), p.kept(s), out
 }
 
 // The reference values are from a NumPy implementation.
@@ -66,8 +61,8 @@ func TestETH80(t *testing.T) {
 		Samples: models.Subspaces(slices.Concat(first.Views[0].Items, second.Views[0].Items)),
 		Labels:  slices.Concat(first.Labels, second.Labels), Classes: first.Classes,
 	}
-	fixture.Near(t, "Δ₁₂", must(summedKernel(t.Context(), set.Samples)).At(0, 1), 6.418751, 1e-6)
-	values := must(leadingPairs(t.Context(), set.Samples, 80)).values
+	fixture.Near(t, "Δ₁₂", must.Get(input.SummedGram(t.Context(), set.Samples)).At(0, 1), 6.418751, 1e-6)
+	values := must.Get(leadingPairs(t.Context(), set.Samples, 80)).values
 	for i, want := range map[int]float64{0: 279.8836, 1: 45.5982, 2: 32.6167, 3: 29.8331, 4: 24.3417, 79: 0.9847} {
 		fixture.Near(t, fmt.Sprint("σ", i+1), values[i], want, 1e-4)
 	}
@@ -103,7 +98,7 @@ func TestETH80(t *testing.T) {
 
 func TestTheExactSolutionIsAMinimum(t *testing.T) {
 	set, rng := draw(3, 7), seed.Rand(1)
-	kernel := must(summedKernel(t.Context(), set.Samples))
+	kernel := must.Get(input.SummedGram(t.Context(), set.Samples))
 	for _, rank := range []int{0, 2, 5} {
 		least, _, out := minimise(t, problem{samples: set.Samples, clusters: 3, alpha: 1.5, rank: rank})
 		for range 20 {
@@ -189,7 +184,7 @@ func TestAnAlphaAboveTheSpectrumGivesTheUsableRange(t *testing.T) {
 
 func TestASampleWithoutAffinityIsStillClustered(t *testing.T) {
 	heard := new(modeltest.Recorder)
-	labels := must((&PGLRR{Alpha: 1.5}).Cluster(t.Context(), models.Env{Observer: heard}, axes(0, 0, 0, 1, 1, 2), 3))
+	labels := must.Get((&PGLRR{Alpha: 1.5}).Cluster(t.Context(), models.Env{Observer: heard}, axes(0, 0, 0, 1, 1, 2), 3))
 	if sum := floats.Sum(heard.Graph.RawRowView(5)); sum != 0 {
 		t.Fatalf("the last sample has affinity %v", sum)
 	}
@@ -219,7 +214,7 @@ func TestTooManySamplesAreRefused(t *testing.T) {
 }
 
 func embeddingOf(ctx context.Context, p problem) *mat.Dense {
-	return must(p.solve(ctx, must(p.prepare(ctx, models.Env{})))).embedding
+	return must.Get(p.solve(ctx, must.Get(p.prepare(ctx, models.Env{})))).embedding
 }
 
 func TestTrialsShareWithoutChangingEachOther(t *testing.T) {
@@ -244,7 +239,7 @@ func TestALargeProblemTakesOnlyThePairsThatItNeeds(t *testing.T) {
 	set, run := draw(3, 340), memo.With(t.Context(), math.MaxInt64)
 	pairs := func(p problem) (spectrum, int) {
 		p.samples, p.clusters = keyed(set.Samples), 3
-		s := must(p.prepare(run, models.Env{}))
+		s := must.Get(p.prepare(run, models.Env{}))
 		return s, p.kept(s)
 	}
 	few, _ := pairs(problem{})
@@ -262,7 +257,7 @@ func act4() models.Samples {
 func BenchmarkCluster(b *testing.B) {
 	samples := act4()
 	for b.Loop() {
-		must((&PGMFLRR{PGLRR: PGLRR{Alpha: 10}, Rank: 28}).Cluster(b.Context(), models.Env{}, samples, 14))
+		must.Get((&PGMFLRR{PGLRR: PGLRR{Alpha: 10}, Rank: 28}).Cluster(b.Context(), models.Env{}, samples, 14))
 	}
 }
 
@@ -274,7 +269,7 @@ func BenchmarkSweep(b *testing.B) {
 		for _, alpha := range floats.Span(make([]float64, 10), 2, 20) {
 			for _, rank := range []int{14, 28, 56} {
 				for repeat := range uint64(10) {
-					must((&PGMFLRR{PGLRR: PGLRR{Alpha: alpha}, Rank: rank}).Cluster(run, models.Env{Seed: repeat}, samples, 14))
+					must.Get((&PGMFLRR{PGLRR: PGLRR{Alpha: alpha}, Rank: rank}).Cluster(run, models.Env{Seed: repeat}, samples, 14))
 				}
 			}
 		}

@@ -7,13 +7,13 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/cluster"
 	"repro/internal/linalg"
 	"repro/models"
+	"repro/models/internal/cluster"
 	"repro/models/internal/solver"
 )
 
-// problem is one trial of any of the models.
+// problem is one trial of any of the models that square the errors.
 type problem struct {
 	samples  models.Samples
 	clusters int
@@ -45,7 +45,7 @@ func (p *problem) cluster(ctx context.Context, env models.Env) ([]int, error) {
 		env.Watch().Note(fmt.Sprintf("the representation has rank %d, below the %d clusters: no more eigenvalues of the kernel exceed alpha", kept, p.clusters))
 	}
 	env.Watch().Affinity(solved.z.affinity)
-	return cluster.KMeans(ctx, solved.embedding, p.clusters, cluster.Restarts, env.Rand("k-means"))
+	return cluster.Cut(ctx, env, solved.embedding)
 }
 
 // kept returns the rank of the exact solution.
@@ -98,11 +98,16 @@ func (p *problem) solve(ctx context.Context, s spectrum) (solution, error) {
 		} else {
 			out.z = s.shrink(p.alpha, p.kept(s))
 		}
-		if out.embedding, err = cluster.SpectralEmbedding(ctx, out.z.affinity(), p.clusters); err != nil {
-			return out, 0, err
-		}
-		return out, linalg.Bytes(out.embedding) + 2*linalg.Bytes(out.z.left), nil
+		return out.embed(ctx, p.clusters)
 	})
+}
+
+// embed completes a solution that has its Z, and returns it as [models.Share] wants it.
+func (s solution) embed(ctx context.Context, clusters int) (_ solution, bytes int64, err error) {
+	if s.embedding, err = cluster.SpectralEmbedding(ctx, s.z.affinity(), clusters); err != nil {
+		return s, 0, err
+	}
+	return s, linalg.Bytes(s.embedding) + 2*linalg.Bytes(s.z.left), nil
 }
 
 // factors is the representation Z = left·rightᵀ.

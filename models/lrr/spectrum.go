@@ -11,6 +11,7 @@ import (
 
 	"repro/internal/linalg"
 	"repro/models"
+	"repro/models/internal/input"
 	"repro/models/internal/solver"
 )
 
@@ -36,7 +37,7 @@ func leadingPairs(ctx context.Context, samples models.Samples, need int) (spectr
 		count = n
 	}
 	return models.Share(ctx, samples.Key(), fmt.Sprintf("lrr spectrum of %d", count), func() (s spectrum, bytes int64, err error) {
-		kernel, err := summedKernel(ctx, samples)
+		kernel, err := input.SummedGram(ctx, samples)
 		if err != nil {
 			return s, 0, err
 		}
@@ -44,26 +45,10 @@ func leadingPairs(ctx context.Context, samples models.Samples, need int) (spectr
 			return s, 0, fmt.Errorf("the kernel's spectrum: %w", err)
 		}
 		if s.values[0] <= 0 {
-			return s, 0, errors.New("every sample is zero, where a subspace needs orthonormal columns")
+			return s, 0, errors.New("every sample is zero")
 		}
 		return s, linalg.Bytes(s.vectors), nil
 	})
-}
-
-// summedKernel returns Δ.
-func summedKernel(ctx context.Context, samples models.Samples) (*mat.Dense, error) {
-	if len(samples.Views) == 1 {
-		return models.Gram(ctx, samples.Form, samples.Views[0])
-	}
-	sum := mat.NewDense(samples.Len(), samples.Len(), nil)
-	for _, view := range samples.Views {
-		kernel, err := models.Gram(ctx, samples.Form, view)
-		if err != nil {
-			return nil, err
-		}
-		linalg.Axpy(1, kernel.RawMatrix().Data, sum.RawMatrix().Data)
-	}
-	return sum, nil
 }
 
 // noise is the level up to which an eigenvalue may be a zero that rounding has moved.

@@ -14,6 +14,7 @@ import (
 
 // Data describes synthetic samples that are easy to tell apart: each is its class's
 // random subspace, slightly moved. Covariances and moments are singular.
+// Frames are the basis vectors, and count as pictures if their length is a square.
 type Data struct {
 	Form                     models.Form
 	Classes, PerClass, Views int
@@ -44,6 +45,9 @@ func (d Data) Draw(draw int) (models.Samples, []int) {
 			bases[i] = d.near(centres[labels[i]], rng)
 		}
 		view := models.View{Name: fmt.Sprint("view", v+1), Key: fmt.Sprint(d, draw, v)}
+		if side := int(math.Sqrt(float64(d.Features))); d.Form == models.Frames && side*side == d.Features {
+			view.Width = side
+		}
 		for _, basis := range bases {
 			view.Items = append(view.Items, d.write(basis, bases))
 		}
@@ -67,6 +71,8 @@ func (d Data) write(basis *mat.Dense, all []*mat.Dense) *mat.Dense {
 		return basis
 	case models.Vector:
 		return mat.NewDense(d.Features, 1, mat.Col(nil, 0, basis))
+	case models.Frames:
+		return linalg.Transposed(basis)
 	case models.Graph:
 		weights := mat.NewDense(len(all), 1, nil)
 		for j, other := range all {
@@ -87,7 +93,7 @@ func mapItems(s models.Samples, change func(i int, item *mat.Dense) *mat.Dense) 
 		for i, item := range view.Items {
 			items[i] = change(i, mat.DenseCopyOf(item))
 		}
-		changed.Views = append(changed.Views, models.View{Name: view.Name, Items: items})
+		changed.Views = append(changed.Views, models.View{Name: view.Name, Items: items, Width: view.Width})
 	}
 	return changed
 }

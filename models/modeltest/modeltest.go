@@ -20,12 +20,13 @@ import (
 	"repro/internal/memo"
 	"repro/internal/metrics"
 	"repro/internal/seed"
+	"repro/internal/simd"
 	"repro/internal/strictyaml"
 	"repro/models"
 )
 
 // Run checks the model as a classifier and as a clusterer, whichever it is, on every form that it
-// accepts. Its options must suit the [Easy] data. Run changes GOMAXPROCS for a while, so it
+// accepts. Its options must suit the [Easy] data. Run changes GOMAXPROCS and the kernels for a while, so it
 // does not belong in a parallel test.
 func Run(t *testing.T, model models.Model) { forEachRole(t, model, subject.check) }
 
@@ -57,6 +58,18 @@ func (s subject) check(t *testing.T) {
 
 	t.Run("accuracy", func(t *testing.T) { s.checkAccuracy(t, in, first) })
 	t.Run("determinism", func(t *testing.T) { s.checkDeterminism(t, in, first) })
+	if seedless, ok := s.model.(models.Seedless); ok && seedless.Deterministic() {
+		t.Run("another seed", func(t *testing.T) {
+			reseeded := in
+			reseeded.seed++
+			if !reflect.DeepEqual(s.must(t.Context(), t, reseeded), first) {
+				t.Error("the model says that it is deterministic, but another seed changed its answer")
+			}
+		})
+	}
+	if simd.Wide {
+		t.Run("kernel sets", func(t *testing.T) { s.checkKernelSets(t, in, first) })
+	}
 	if s.form == models.Subspace {
 		t.Run("choice of basis", func(t *testing.T) { s.checkInvariance(t, in, first) })
 	}
@@ -111,6 +124,15 @@ func (s subject) checkDeterminism(t *testing.T, in trial, first answer) {
 				cores, first.labels, first.heard.Notes, again.labels, again.heard.Notes)
 		}
 		clear(again.labels) // which must not reach a shared stage
+	}
+}
+
+// checkKernelSets runs the AVX2 kernels on a machine whose first answer came from those for AVX-512.
+func (s subject) checkKernelSets(t *testing.T, in trial, first answer) {
+	simd.Wide = false
+	defer func() { simd.Wide = true }()
+	if !reflect.DeepEqual(s.must(t.Context(), t, in), first) {
+		t.Error("the answer or what the observer heard is not bit for bit the same without AVX-512")
 	}
 }
 

@@ -18,6 +18,8 @@ type trial struct {
 	train, test   models.Samples
 	labels, truth []int
 	classes       int
+	// seed is added to the usual one.
+	seed uint64
 }
 
 func newTrial(d Data) trial {
@@ -50,7 +52,7 @@ type subject struct {
 func (s subject) try(ctx context.Context, t *testing.T, in trial, heard *Recorder) (out answer, err error) {
 	t.Helper()
 	out.heard = heard
-	env := models.Env{Seed: 7, Observer: heard}
+	env := models.Env{Seed: 7 + in.seed, Observer: heard}
 	n := in.train.Len()
 	if s.clustering {
 		out.labels, err = s.model.(models.Clusterer).Cluster(ctx, env, in.train, in.classes)

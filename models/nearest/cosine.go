@@ -17,6 +17,9 @@ type MeanCosine struct {
 	models.OneView `yaml:",inline"`
 }
 
+// Deterministic implements [models.Seedless].
+func (*MeanCosine) Deterministic() bool { return true }
+
 // Accepts implements [models.Model].
 func (*MeanCosine) Accepts() []models.Form { return []models.Form{models.Vector} }
 

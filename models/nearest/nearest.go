@@ -4,7 +4,7 @@ package nearest
 
 import "repro/models"
 
-// Types returns nearest-subspace and mean-cosine.
+// Types returns nearest-subspace and mean-cosine, and vgg-deep-face, which is mean-cosine under the name of a row of GrNet's Table 1.
 func Types() []models.Type {
 	return []models.Type{
 		{
@@ -14,7 +14,13 @@ func Types() []models.Type {
 		},
 		{
 			Name:    "mean-cosine",
-			Summary: "Nearest neighbour by the cosine of mean frames: how VGGDeepFace compares descriptors, without its network",
+			Summary: "Nearest neighbour by the cosine of mean frames",
+			New:     func() models.Model { return &MeanCosine{} },
+		},
+		{
+			Name:    "vgg-deep-face",
+			Summary: "Our reading of VGGDeepFace (Parkhi et al. 2015): mean-cosine, on the descriptors of a network that you bring",
+			Differs: "it is our reading of VGGDeepFace: the cosine of mean descriptors, from the user's own weights",
 			New:     func() models.Model { return &MeanCosine{} },
 		},
 	}

@@ -6,15 +6,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/grassmann"
 	"repro/models"
 	"repro/models/internal/gallery"
+	"repro/models/internal/grassmann"
 	"repro/models/internal/input"
 )
 
 // Subspace classifies by the least squared projection distance, Σ_v (q_v − ‖X_vᵀY_v‖²)
 // over the views v of order q_v. Its similarity is the negative of that sum.
 type Subspace struct{}
+
+// Deterministic implements [models.Seedless].
+func (*Subspace) Deterministic() bool { return true }
 
 // Accepts implements [models.Model].
 func (*Subspace) Accepts() []models.Form { return []models.Form{models.Subspace} }

@@ -6,9 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/grassmann"
 	"repro/models"
 	"repro/models/internal/gallery"
+	"repro/models/internal/grassmann"
 	"repro/models/internal/input"
 	"repro/models/internal/mapping"
 	"repro/models/internal/solver"
@@ -36,6 +36,9 @@ type PML struct {
 
 // New returns the defaults.
 func New() *PML { return &PML{Alpha: 1, Iterations: 10} }
+
+// Deterministic implements [models.Seedless].
+func (*PML) Deterministic() bool { return true }
 
 // Accepts implements [models.Model].
 func (*PML) Accepts() []models.Form { return []models.Form{models.Subspace} }

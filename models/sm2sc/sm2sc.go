@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"repro/internal/cluster"
 	"repro/internal/linalg"
 	"repro/models"
+	"repro/models/internal/cluster"
 	"repro/models/internal/input"
 	"repro/models/internal/solver"
 )
@@ -88,7 +88,7 @@ func (m *SM2SC) Cluster(ctx context.Context, env models.Env, samples models.Samp
 	}
 	out.report.Tell(env)
 	env.Watch().Affinity(func() *mat.Dense { return mat.DenseCopyOf(out.affinity) })
-	return cluster.KMeans(ctx, out.embedding, clusters, cluster.Restarts, env.Rand("k-means"))
+	return cluster.Cut(ctx, env, out.embedding)
 }
 
 // sharpen scales each row of a symmetric matrix to a largest entry of about 1, and adds the transpose.

@@ -48,6 +48,9 @@ func New() *RSRSPDML {
 	return &RSRSPDML{Divergence: "stein", Within: 10, Between: 3, Ridge: 1e-3, Iterations: 50, Beta: 0.5, Lambda: 0.01}
 }
 
+// Deterministic implements [models.Seedless].
+func (*RSRSPDML) Deterministic() bool { return true }
+
 // Accepts implements [models.Model].
 func (*RSRSPDML) Accepts() []models.Form { return []models.Form{models.Covariance} }
 

@@ -2,6 +2,9 @@ package spdnet
 
 import (
 	"testing"
+
+	"repro/internal/must"
+	"repro/internal/seed"
 )
 
 // BenchmarkTraining has the shapes of bench/peers/spdnet_torch.py. Without a ridge, ReEig has work to do.
@@ -18,15 +21,17 @@ func BenchmarkTraining(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			m := New()
-			m.Ridge = c.ridge
-			f := newFixture(b, m, 30, c.dim, c.frames, c.classes)
-			trainer := f.trainer()
-			_, err := trainer.Step(f.batch)
+			m.Ridge, m.Rate = c.ridge, 0.01
+			trained, samples, labels := started(b, m, 30, c.dim, c.frames, c.classes)
+			trainer, err := trained.Trainer(b.Context(), samples, labels)
+			must.Succeed(b, err)
+			batch := seed.Rand(1).Perm(len(labels))
+			_, err = trainer.Step(batch)
 			for b.Loop() {
-				must(b, err)
-				_, err = trainer.Step(f.batch)
+				must.Succeed(b, err)
+				_, err = trainer.Step(batch)
 			}
-			b.ReportMetric(float64(b.N*len(f.batch))/b.Elapsed().Seconds(), "samples/s")
+			b.ReportMetric(float64(b.N*len(batch))/b.Elapsed().Seconds(), "samples/s")
 		})
 	}
 }

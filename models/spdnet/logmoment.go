@@ -8,11 +8,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"repro/internal/linalg"
+	"repro/internal/linalg/lanes"
 	"repro/internal/parallel"
 	"repro/models"
 	"repro/models/internal/input"
-	"repro/models/internal/lanes"
-	"repro/models/internal/sgd"
+	"repro/models/internal/solver"
+	"repro/nn"
+	"repro/nn/graph"
 )
 
 // LogMoment holds the options of a linear softmax on log(M + εI), where M is the mean of xxᵀ over
@@ -26,7 +28,7 @@ type LogMoment struct {
 
 // NewLogMoment returns the defaults of the log-moment softmax.
 func NewLogMoment() *LogMoment {
-	m := &LogMoment{Ridge: 1e-5, Training: sgd.Defaults()}
+	m := &LogMoment{Ridge: 1e-5, Training: nn.DefaultTraining()}
 	m.Rate = 1
 	return m
 }
@@ -37,20 +39,31 @@ func (*LogMoment) Accepts() []models.Form { return []models.Form{models.Moment} 
 // Verifies returns true.
 func (*LogMoment) Verifies() bool { return true }
 
+// network returns the softmax, and the shape of the logarithms that it reads.
+func (m *LogMoment) network(shape models.Shape, first *standardize) (*nn.Network, models.Shape, error) {
+	view, err := m.PickShape(shape)
+	if err == nil && view.Rows != view.Cols {
+		err = fmt.Errorf("a sample of form %s must be square, not %d×%d", shape.Form, view.Rows, view.Cols)
+	}
+	n := nn.New(first, &nn.Linear{})
+	n.Training = m.Training
+	shape.Form, shape.Views = models.Vector, []models.ViewShape{{Rows: lanes.Packed(view.Rows), Cols: 1}}
+	return n, shape, err
+}
+
 // Check reports data that the model cannot read.
 func (m *LogMoment) Check(shape models.Shape) error {
-	d, err := side(m.OneView, shape)
+	n, logs, err := m.network(shape, new(standardize))
 	if err != nil {
 		return err
 	}
-	return checkHead(d, shape.Classes)
+	return n.Check(logs)
 }
 
-// Memory estimates the bytes of the weights, and of the logarithms of as many test as training samples.
+// Memory estimates the bytes of the softmax, and of the logarithms of as many test as training samples.
 func (m *LogMoment) Memory(shape models.Shape) int64 {
-	d, _ := side(m.OneView, shape) // Check reports the error
-	columns := m.Copies()*shape.Classes + 2*shape.Samples + min(m.Batch, shape.Samples) + sgd.Chunk
-	return 8 * int64(lanes.Packed(d)) * int64(columns)
+	n, logs, _ := m.network(shape, new(standardize)) // Check reports the error
+	return n.Memory(logs) + 16*int64(shape.Samples)*int64(logs.Views[0].Rows)
 }
 
 // Fit trains on second moments. The predictor is also a [models.Matcher] and a [models.Embedder],
@@ -59,128 +72,101 @@ func (m *LogMoment) Fit(ctx context.Context, env models.Env, train models.Sample
 	if err := input.Training(ctx, m, train, labels, classes); err != nil {
 		return nil, err
 	}
-	ridge, choice, trained := m.Ridge, m.OneView, train.Shape(classes)
-	logs, err := logarithms(ctx, choice, train, ridge)
+	p := &logPredictor{reader: input.Reader{OneView: m.OneView, Trained: train.Shape(classes)}, ridge: m.Ridge}
+	logs, err := p.logarithms(ctx, train)
 	if err != nil {
 		return nil, err
 	}
-	mean, scale := standardization(logs)
-	predictor := sgd.Predictor{
-		Head: sgd.NewHead(env, len(mean), classes),
-		Open: func(ctx context.Context, samples models.Samples) (sgd.Encoder, func(), error) {
-			if err := input.Like(ctx, trained, samples); err != nil {
-				return nil, nil, err
-			}
-			logs, err := logarithms(ctx, choice, samples, ridge)
-			return &standardized{logs: logs, mean: mean, scale: scale}, func() {}, err
-		},
-	}
-	body := &standardized{logs: logs, mean: mean, scale: scale}
-	if err := sgd.NewTrainer(m.Training, body, predictor.Head, labels).Run(ctx, env, predictor); err != nil {
+	n, shape, _ := m.network(p.reader.Trained, standardization(logs.Views[0].Items)) // Check has passed
+	if p.softmax, err = n.Start(ctx, env, shape); err != nil {
 		return nil, err
 	}
-	return predictor, nil
+	trainer, err := p.softmax.Trainer(ctx, logs, labels)
+	if err != nil {
+		return nil, err
+	}
+	return nn.AsPredictor(p, trainer.Run(ctx, env, p))
 }
 
-// logarithms returns the packed logarithm of each sample. A run computes each once for all its
-// splits and epochs, under the address of the matrix, which the remembered value keeps from reuse.
-func logarithms(ctx context.Context, choice models.OneView, samples models.Samples, ridge float64) ([][]float64, error) {
-	type remembered struct {
-		source *mat.Dense
-		log    []float64
-	}
-	view, err := choice.Pick(samples)
+// logPredictor hands the logarithms of samples to the softmax.
+type logPredictor struct {
+	reader  input.Reader
+	ridge   float64
+	softmax *nn.Trained
+}
+
+func onLogarithms[T any](ctx context.Context, p *logPredictor, samples models.Samples, use func(context.Context, models.Samples) (T, error)) (result T, err error) {
+	logs, err := p.logarithms(ctx, samples)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
-	logs := make([][]float64, len(view.Items))
-	return logs, parallel.ForErr(ctx, len(logs), func(i int) error {
-		x, address := view.Items[i], ""
-		sum, err := trace(x, i)
-		if err != nil {
+	return use(ctx, logs)
+}
+
+func (p *logPredictor) Predict(ctx context.Context, samples models.Samples) ([]int, error) {
+	return onLogarithms(ctx, p, samples, p.softmax.Predict)
+}
+
+func (p *logPredictor) Embed(ctx context.Context, samples models.Samples) (*mat.Dense, error) {
+	return onLogarithms(ctx, p, samples, p.softmax.Embed)
+}
+
+func (p *logPredictor) Match(ctx context.Context, samples models.Samples) (*mat.Dense, error) {
+	return onLogarithms(ctx, p, samples, p.softmax.Match)
+}
+
+// logarithms returns the packed logarithm of each sample, as a vector. A run computes each once for all its
+// splits and epochs, under the address of the matrix, which the remembered value keeps from reuse.
+func (p *logPredictor) logarithms(ctx context.Context, samples models.Samples) (models.Samples, error) {
+	type remembered struct{ source, log *mat.Dense }
+	items, err := p.reader.Items(ctx, samples)
+	if err != nil {
+		return samples, err
+	}
+	logs, stage := models.View{Items: make([]*mat.Dense, len(items))}, fmt.Sprint("log-moment ", p.ridge)
+	if view, _ := p.reader.Pick(samples); view.Key != "" {
+		logs.Key = view.Key + "/" + stage
+	}
+	return models.Samples{Form: models.Vector, Views: []models.View{logs}}, parallel.ForErr(ctx, len(items), func(i int) error {
+		x, address := items[i], ""
+		if err := nn.CheckSemidefinite(x, i); err != nil {
 			return err
 		}
-		if view.Key != "" { // the matrices are a run's, and never change
+		if logs.Key != "" { // the matrices are a run's, and never change
 			address = fmt.Sprintf("%p", x)
 		}
-		found, err := models.Share(ctx, address, fmt.Sprint("log-moment ", ridge), func() (remembered, int64, error) {
-			log, err := logarithm(x, ridge*sum)
-			return remembered{x, log}, linalg.Bytes(x) + 8*int64(len(log)), err
+		found, err := models.Share(ctx, address, stage, func() (remembered, int64, error) {
+			log := mat.NewDense(lanes.Packed(x.RawMatrix().Rows), 1, nil)
+			return remembered{x, log}, linalg.Bytes(x) + linalg.Bytes(log), solver.PackLogarithm(log.RawMatrix().Data, x, p.ridge*mat.Trace(x))
 		})
-		logs[i] = found.log
+		logs.Items[i] = found.log
 		return err
 	})
 }
 
-// logarithm returns log(x + εI), packed. For a matrix of zeros, whose ε is 0, it returns zeros.
-func logarithm(x *mat.Dense, epsilon float64) ([]float64, error) {
-	d, _ := x.Dims()
-	packed := make([]float64, lanes.Packed(d))
-	if epsilon == 0 {
-		return packed, nil
-	}
-	values, vectors, err := linalg.Eigen(x)
-	if err != nil {
-		return nil, err
-	}
-	// log(λ + ε) = log ε + log(1 + λ/ε), and the second term has a square root.
-	for j, value := range values {
-		values[j] = math.Sqrt(math.Log1p(max(value, 0) / epsilon))
-	}
-	vectors.Apply(func(_, j int, entry float64) float64 { return entry * values[j] }, vectors)
-	log := linalg.Gram(vectors.T())
-	for i := range d {
-		log.Set(i, i, log.At(i, i)+math.Log(epsilon))
-	}
-	sgd.Pack(packed, 1, log.RawMatrix())
-	return packed, nil
-}
-
-// standardization returns the mean of the rows, and the factor that brings their spread to 1.
-func standardization(rows [][]float64) (mean []float64, scale float64) {
-	mean = make([]float64, len(rows[0]))
-	for _, row := range rows {
-		linalg.Axpy(1/float64(len(rows)), row, mean)
-	}
-	var variance float64
-	for _, row := range rows {
-		variance += linalg.SquaredDistance(row, mean) / float64(len(rows))
-	}
-	if variance < 1e-18 { // the samples differ by rounding alone
-		return mean, 1
-	}
-	return mean, 1 / math.Sqrt(variance)
-}
-
-// standardized serves features that were computed beforehand.
-type standardized struct {
-	logs  [][]float64
+// standardize is the layer that centres and scales the logarithms.
+type standardize struct {
 	mean  []float64
 	scale float64
-
-	batch    []int
-	features sgd.Matrix
 }
 
-// servedRows is the number of features in one task.
-const servedRows = 128
-
-// Encode returns the centred and scaled logarithms.
-func (b *standardized) Encode(batch []int) sgd.Matrix {
-	b.batch = batch
-	sgd.Resize(&b.features, len(b.mean), len(batch))
-	parallel.Run((len(b.mean)+servedRows-1)/servedRows, b)
-	return b.features
-}
-
-// Do fills one run of features.
-func (b *standardized) Do(task int) {
-	first := task * servedRows
-	mean := b.mean[first:min(first+servedRows, len(b.mean))]
-	for s, index := range b.batch {
-		log, out := b.logs[index][first:], b.features.Data[first*len(b.batch)+s:]
-		for f, centre := range mean {
-			out[f*len(b.batch)] = b.scale * (log[f] - centre)
-		}
+// standardization finds the mean of the vectors, and the factor that brings their spread to 1.
+func standardization(vectors []*mat.Dense) *standardize {
+	l, share := &standardize{make([]float64, vectors[0].RawMatrix().Rows), 1}, 1/float64(len(vectors))
+	for _, vector := range vectors {
+		linalg.Axpy(share, vector.RawMatrix().Data, l.mean)
 	}
+	var variance float64
+	for _, vector := range vectors {
+		variance += share * linalg.SquaredDistance(vector.RawMatrix().Data, l.mean)
+	}
+	if variance >= 1e-18 { // or else the samples differ by rounding alone
+		l.scale = 1 / math.Sqrt(variance)
+	}
+	return l
+}
+
+func (l *standardize) Build(s *nn.Scope, x nn.Value) (nn.Value, error) {
+	mean := s.Graph().Constant(graph.Matrices(1, x.Shape().Rows, 1), l.mean)
+	return nn.Features{Node: x.Tensor().Mix(l.scale, mean, -l.scale)}, nil
 }

@@ -8,16 +8,13 @@ import (
 	"fmt"
 	"slices"
 
-	"repro/internal/formats/array"
-	"repro/internal/linalg"
 	"repro/models"
-	"repro/models/internal/input"
-	"repro/models/internal/lanes"
-	"repro/models/internal/sgd"
+	"repro/nn"
+	"repro/nn/spd"
 )
 
-// Training holds the options Rate, Batch, Epochs and Optimizer ("sgd", "momentum" or "adam").
-type Training = sgd.Options
+// Training holds the options Rate, Batch (30), Epochs (100) and Optimizer ("sgd"), among others.
+type Training = nn.Training
 
 // Model holds the options of an SPDNet: BiMap layers with a ReEig between each two, then LogEig,
 // a linear layer and a softmax. [New] gives the defaults; the zero value is not valid.
@@ -32,7 +29,7 @@ type Model struct {
 
 // New returns the defaults of SPDNet.
 func New() *Model {
-	return &Model{Ridge: 1e-3, Normalize: true, Threshold: 1e-4, Training: sgd.Defaults()}
+	return &Model{Ridge: 1e-3, Normalize: true, Threshold: 1e-4, Training: nn.DefaultTraining()}
 }
 
 // Types returns the model types spdnet and log-moment-softmax.
@@ -41,9 +38,15 @@ func Types() []models.Type {
 		Name:    "spdnet",
 		Summary: "Deep network on symmetric positive definite matrices (Huang and Van Gool, AAAI 2017)",
 		New:     func() models.Model { return New() },
+		Load:    nn.LoadPredictor,
 	}, {
 		Name:    "log-moment-softmax",
 		Summary: "Linear softmax on the matrix logarithm of the frames' second moment",
+		New:     func() models.Model { return NewLogMoment() },
+	}, {
+		Name:    "deep-o2p",
+		Summary: "Our reading of DeepO2P (Ionescu et al. 2015): log-moment-softmax, on the maps of a frozen network that you bring",
+		Differs: "it is our reading of DeepO2P, with a frozen network where that method trains it",
 		New:     func() models.Model { return NewLogMoment() },
 	}}
 }
@@ -62,96 +65,55 @@ func (m *Model) Validate() error {
 	return nil
 }
 
-// Check reports sizes that do not fit the data.
-func (m *Model) Check(shape models.Shape) error {
-	sizes, err := m.sizes(shape)
+// Network returns the model as a list of layers, for data of the given shape.
+func (m *Model) Network(shape models.Shape) (*nn.Network, error) {
+	view, err := m.PickShape(shape)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for i, size := range sizes[1:] {
-		if size > sizes[i] {
-			return fmt.Errorf("dims: BiMap %d gets %d dimensions, so it cannot map to %d; use at most %d", i+1, sizes[i], size, sizes[i])
+	var layers nn.Layers
+	dims, size := m.dims(view.Rows), view.Rows
+	for i, next := range dims {
+		if next > size {
+			return nil, fmt.Errorf("dims: BiMap %d gets %d dimensions, so it cannot map to %d; use at most %d", i+1, size, next, size)
+		}
+		layers, size = append(layers, &spd.BiMap{Size: next}), next
+		if i == 0 || i < len(dims)-1 {
+			layers = append(layers, &spd.ReEig{Threshold: m.Threshold})
 		}
 	}
-	return checkHead(sizes[len(sizes)-1], shape.Classes)
-}
-
-// sizes returns the size of the input, and then that after each BiMap.
-func (m *Model) sizes(shape models.Shape) ([]int, error) {
-	d, err := side(m.OneView, shape)
-	if m.Dims != nil {
-		return slices.Concat([]int{d}, m.Dims), err
-	}
-	// These give the published 400 → 200, 100, 50 and 93 → 70, 50, 30.
-	size := func(percent, most int) int { return min(d, most, max(30, (d*percent+99)/100)) }
-	return []int{d, size(75, 200), size(53, 100), size(32, 50)}, err
-}
-
-// Memory estimates the bytes that training and prediction need.
-func (m *Model) Memory(shape models.Shape) int64 {
-	sizes, err := m.sizes(shape)
-	if err != nil || m.Check(shape) != nil {
-		return 0
-	}
-	numbers := m.Copies() * lanes.Packed(sizes[len(sizes)-1]) * shape.Classes
-	for i, size := range sizes[1:] {
-		numbers += (m.Copies() + 2) * size * sizes[i]
-	}
-	numbers += (min(m.Batch, shape.Samples) + sgd.Chunk) * sizes[1] * (sizes[0] + 4*sizes[1])
-	return 8 * int64(numbers)
-}
-
-// Fit trains on covariances, which may be singular. The predictor is also a [models.Matcher]
-// and a [models.Embedder], both on the output of LogEig.
-func (m *Model) Fit(ctx context.Context, env models.Env, train models.Samples, labels []int, classes int) (models.Predictor, error) {
-	if err := input.Training(ctx, m, train, labels, classes); err != nil {
-		return nil, err
-	}
-	n, err := m.newNetwork(env, train.Shape(classes))
-	if err != nil {
-		return nil, err
-	}
-	body := new(pass)
-	if err := body.open(ctx, n, train); err != nil {
-		return nil, err
-	}
-	predictor := sgd.Predictor{Head: sgd.NewHead(env, n.features(), classes), Open: n.open}
-	if err := sgd.NewTrainer(m.Training, body, predictor.Head, labels).Run(ctx, env, predictor); err != nil {
-		return nil, err
-	}
-	return predictor, nil
-}
-
-// newNetwork draws maps with random orthonormal rows.
-func (m *Model) newNetwork(env models.Env, shape models.Shape) (*network, error) {
-	sizes, err := m.sizes(shape)
-	if err != nil {
-		return nil, err
-	}
-	if m.Dims == nil {
-		env.Watch().Note(fmt.Sprintf("dims: %v, chosen from the size of the data", sizes[1:]))
-	}
-	n := &network{options: *m, reader: input.Reader{OneView: m.OneView, Trained: shape}}
-	for i, size := range sizes[1:] {
-		columns := linalg.RandomOrthonormal(env.Rand("initialisation", i), sizes[i], size)
-		n.maps = append(n.maps, m.Track(linalg.Transposed(columns).RawMatrix()))
-	}
+	n := nn.New(slices.Concat(layers, nn.Layers{&spd.LogEig{}, &nn.Linear{}})...)
+	n.View, n.Ridge, n.Normalize, n.Training = view.Name, m.Ridge, m.Normalize, m.Training
 	return n, nil
 }
 
-// side returns the size of the chosen view's square matrices.
-func side(choice models.OneView, shape models.Shape) (int, error) {
-	view, err := choice.PickShape(shape)
-	if err == nil && view.Rows != view.Cols {
-		err = fmt.Errorf("a sample of form %s must be square, not %d×%d", shape.Form, view.Rows, view.Cols)
+// dims returns the size after each BiMap, for matrices of d×d.
+func (m *Model) dims(d int) []int {
+	if m.Dims != nil {
+		return m.Dims
 	}
-	return view.Rows, err
+	// These give the published 400 → 200, 100, 50 and 93 → 70, 50, 30.
+	size := func(percent, most int) int { return min(d, most, max(30, (d*percent+99)/100)) }
+	return []int{size(75, 200), size(53, 100), size(32, 50)}
 }
 
-func checkHead(size, classes int) error {
-	if weights := float64(lanes.Packed(size)) * float64(classes); weights > array.MaxElements {
-		return fmt.Errorf("%w: the linear layer on %d×%d matrices would have %.3g weights, and the limit is %d; reduce the dimension",
-			models.ErrUnsuitable, size, size, weights, array.MaxElements)
+// Check reports sizes that do not fit the data.
+func (m *Model) Check(shape models.Shape) error { return m.preset().Check(shape) }
+
+// Memory estimates the bytes that training and prediction need.
+func (m *Model) Memory(shape models.Shape) int64 { return m.preset().Memory(shape) }
+
+// Describe lists the layers.
+func (m *Model) Describe(shape models.Shape) []string { return m.preset().Describe(shape) }
+
+// Fit trains on covariances, which may be singular. The predictor is an [*nn.Trained], and so
+// also a [models.Matcher] and a [models.Embedder], both on the output of LogEig.
+func (m *Model) Fit(ctx context.Context, env models.Env, train models.Samples, labels []int, classes int) (models.Predictor, error) {
+	if shape, err := nn.ShapeOf(train, classes); err == nil && m.Dims == nil {
+		view, _ := m.PickShape(shape) // the preset reports the error
+		env.Watch().Note(fmt.Sprintf("dims: %v, chosen from the size of the data", m.dims(view.Rows)))
 	}
-	return nil
+	return m.preset().Fit(ctx, env, train, labels, classes)
 }
+
+func (m *Model) preset() *nn.Preset[*Model] { return &nn.Preset[*Model]{Design: m} }

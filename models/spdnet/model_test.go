@@ -1,6 +1,7 @@
 package spdnet
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -8,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"repro/internal/linalg"
 	"repro/internal/memo"
+	"repro/internal/must"
 	"repro/models"
-	"repro/models/internal/sgd"
+	"repro/models/internal/input"
 	"repro/models/modeltest"
 )
 
@@ -25,10 +26,9 @@ func TestConformanceWhenReEigHasWork(t *testing.T) {
 }
 
 func TestDefaultDims(t *testing.T) {
-	for d, want := range map[int][]int{400: {400, 200, 100, 50}, 93: {93, 70, 50, 30}, 45: {45, 34, 30, 30}, 2: {2, 2, 2, 2}} {
-		got, err := New().sizes(models.Shape{Views: []models.ViewShape{{Rows: d, Cols: d}}})
-		if err != nil || !slices.Equal(got, want) {
-			t.Errorf("sizes %v, error %v; want %v", got, err, want)
+	for d, want := range map[int][]int{400: {200, 100, 50}, 93: {70, 50, 30}, 45: {34, 30, 30}, 2: {2, 2, 2}} {
+		if got := New().dims(d); !slices.Equal(got, want) {
+			t.Errorf("dims %v, want %v", got, want)
 		}
 	}
 }
@@ -40,9 +40,9 @@ func cosines(t *testing.T, m models.Classifier, factor float64) *mat.Dense {
 		x.Scale(factor, x)
 	}
 	predictor, err := m.Fit(t.Context(), models.Env{}, samples, labels, 3)
-	must(t, err)
+	must.Succeed(t, err)
 	out, err := predictor.(models.Matcher).Match(t.Context(), samples)
-	must(t, err)
+	must.Succeed(t, err)
 	return out
 }
 
@@ -63,15 +63,18 @@ func TestNeitherUnitsNorCoresMatter(t *testing.T) {
 	}
 }
 
+func logarithmsOf(ctx context.Context, t *testing.T, samples models.Samples, ridge float64) []*mat.Dense {
+	logs, err := (&logPredictor{reader: input.Reader{Trained: samples.Shape(1)}, ridge: ridge}).logarithms(ctx, samples)
+	must.Succeed(t, err)
+	return logs.Views[0].Items
+}
+
 func TestLogarithmOfASingularMoment(t *testing.T) {
 	samples, _ := scatters(models.Moment, 1, 9, 4, 1)
-	x := samples.Views[0].Items[0]
-	got, err := logarithm(x, 0.01)
-	must(t, err)
-	want := make([]float64, len(got))
-	sgd.Pack(want, 1, ofEigenvalues(t, x, func(value float64) float64 { return math.Log(value + 0.01) }).RawMatrix())
-	if !floats.EqualApprox(got, want, 1e-10) {
-		t.Errorf("off by %g", floats.Distance(got, want, 2))
+	x, got := samples.Views[0].Items[0], logarithmsOf(t.Context(), t, samples, 0.01)[0]
+	want := ofEigenvalues(t, x, func(value float64) float64 { return math.Log(value + 0.01*mat.Trace(x)) })
+	if math.Abs(mat.Norm(got, 2)-mat.Norm(want, 2)) > 1e-10 || math.Abs(got.At(1, 0)-math.Sqrt2*want.At(0, 1)) > 1e-10 {
+		t.Errorf("%v does not pack\n%v", got.RawMatrix().Data, mat.Formatted(want))
 	}
 }
 
@@ -79,13 +82,10 @@ func TestARunTakesEachLogarithmOnce(t *testing.T) {
 	ctx := memo.With(t.Context(), 1<<20)
 	samples, _ := scatters(models.Moment, 3, 9, 4, 1)
 	samples.Views[0].Key = "all"
-	all, err := logarithms(ctx, models.OneView{}, samples, 1e-3)
-	must(t, err)
+	all := logarithmsOf(ctx, t, samples, 1e-3)
 	samples.Views[0] = models.View{Key: "last", Items: samples.Views[0].Items[2:]}
 	for ridge, shared := range map[float64]bool{1e-3: true, 1e-2: false} {
-		last, err := logarithms(ctx, models.OneView{}, samples, ridge)
-		must(t, err)
-		if (&last[0][0] == &all[2][0]) != shared {
+		if (logarithmsOf(ctx, t, samples, ridge)[0] == all[2]) != shared {
 			t.Errorf("ridge %g: sharing should be %t", ridge, shared)
 		}
 	}

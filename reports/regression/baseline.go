@@ -1,5 +1,9 @@
 // Package regression tracks scores over time: a baseline to commit, a gate that checks a run
 // against it, and the history of an experiment's runs. docs/regression.md states the rules.
+//
+// [NewBaseline] keeps each split's score of a run, with the hashes of its data and splits. [Check] pairs
+// a later run with those, split by split, and gives each cell a [Status]. [Verify] is a stricter check of
+// a run that someone else stored, and [History] compares each of an experiment's runs with the one before.
 package regression
 
 import (
@@ -9,8 +13,9 @@ import (
 	"math"
 	"strings"
 
-	"repro/reports"
-	"repro/reports/internal/table"
+	"repro/experiments"
+	"repro/reports/internal/phrase"
+	"repro/reports/results"
 	"repro/runner/record"
 )
 
@@ -43,19 +48,20 @@ type pairing struct{ dataset, model string }
 
 func (p Place) pairing() pairing { return pairing{p.Dataset, p.Model} }
 
-func (p Place) column() string { return reports.Place{DatasetLabel: p.Dataset, Test: p.Test}.Column() }
+// Column names the dataset and the test set.
+func (p Place) Column() string { return experiments.ColumnName(p.Dataset, p.Test) }
 
-func placeOf(c *reports.Cell) Place { return Place{c.DatasetLabel, c.Test, c.ModelLabel, c.Metric} }
+func placeOf(c *results.Cell) Place { return Place{c.DatasetLabel, c.Test, c.ModelLabel, c.Metric} }
 
 // NewBaseline takes the baseline of a run. It refuses one with absent data, or with failed or
 // unfinished trials, since the gate would then never look at those cells.
-func NewBaseline(report *reports.Report) (*Baseline, error) {
+func NewBaseline(report *results.Report) (*Baseline, error) {
 	for _, gap := range report.Gaps {
 		switch gap.Kind {
-		case reports.NoData:
+		case results.NoData:
 			return nil, fmt.Errorf("no baseline from an incomplete run: get the dataset %q, or choose the others with --dataset", gap.DatasetLabel)
-		case reports.Failed, reports.Unfinished:
-			return nil, fmt.Errorf("no baseline from an incomplete run: %q on %q: %s", gap.ModelLabel, gap.DatasetLabel, table.Clean(table.Gist(gap.Reason)))
+		case results.Failed, results.Unfinished:
+			return nil, fmt.Errorf("no baseline from an incomplete run: %q on %q: %s", gap.ModelLabel, gap.DatasetLabel, phrase.Clean(phrase.Gist(gap.Reason)))
 		}
 	}
 	if len(report.Cells) == 0 {
@@ -65,7 +71,7 @@ func NewBaseline(report *reports.Report) (*Baseline, error) {
 }
 
 // snapshot returns the complete cells of a report, with the data and options of all.
-func snapshot(report *reports.Report) *Baseline {
+func snapshot(report *results.Report) *Baseline {
 	run := report.Run
 	file := baselineFile{Format: formatName, Version: formatVersion, Experiment: run.Experiment, Seed: run.Seed}
 	for _, dataset := range run.Datasets {
@@ -83,7 +89,7 @@ func snapshot(report *reports.Report) *Baseline {
 	for _, c := range report.Cells {
 		if c.Complete() {
 			entry := cellEntry{Place: placeOf(c)}
-			for _, value := range c.Values {
+			for _, value := range c.BySplit() {
 				entry.Values = append(entry.Values, score(math.Round(value/resolution)/(1/resolution)))
 			}
 			file.Cells = append(file.Cells, entry)
@@ -134,7 +140,7 @@ func (b *Baseline) settings(p pairing) map[string]string {
 func flatten(into map[string]string, key string, value any) {
 	object, ok := value.(map[string]any)
 	if !ok {
-		into[key] = table.Value(value)
+		into[key] = phrase.Value(value)
 	}
 	for name, inner := range object {
 		flatten(into, strings.TrimPrefix(key+"."+name, "."), inner)

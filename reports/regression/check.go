@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"repro/reports"
+	"repro/reports/results"
 )
 
 // Result is the gate's verdict on every cell.
@@ -16,7 +16,7 @@ type Result struct {
 	// Findings has the baseline's cells, then the new ones, then any other failures.
 	Findings []Finding `json:"cells"`
 	// Warnings holds the report's, such as that the data is synthetic or that another build made the records.
-	Warnings []reports.Note `json:"warnings,omitempty"`
+	Warnings []results.Note `json:"warnings,omitempty"`
 }
 
 // Finding is the verdict on one cell. Its Metric is empty if it concerns a model that has no cell in the baseline.
@@ -32,10 +32,11 @@ type Finding struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// Passed reports whether every cell passes.
-func (r *Result) Passed() bool { return r.failures() == 0 }
+// Passed reports whether there are cells, and every one passes.
+func (r *Result) Passed() bool { return len(r.Findings) > 0 && r.Failures() == 0 }
 
-func (r *Result) failures() int {
+// Failures counts the cells that do not pass.
+func (r *Result) Failures() int {
 	count := 0
 	for _, finding := range r.Findings {
 		if !finding.Status.Passes() {
@@ -45,20 +46,20 @@ func (r *Result) failures() int {
 	return count
 }
 
-var gapStatuses = map[reports.GapKind]Status{
-	reports.NoData: NoData, reports.Skipped: Skipped, reports.Failed: Failed, reports.Unfinished: Incomplete,
+var gapStatuses = map[results.GapKind]Status{
+	results.NoData: NoData, results.Skipped: Skipped, results.Failed: Failed, results.Unfinished: Incomplete,
 }
 
 // Check compares a run with a baseline. A cell regresses if its mean, over the baseline's splits,
 // is worse by more than the tolerance. A tolerance that is negative or NaN counts as 0.
-func Check(baseline *Baseline, report *reports.Report, tolerancePoints float64) *Result {
+func Check(baseline *Baseline, report *results.Report, tolerancePoints float64) *Result {
 	result := &Result{Experiment: report.Experiment}
-	result.Warnings = slices.DeleteFunc(slices.Clone(report.Notes), func(note reports.Note) bool { return !note.Warning })
+	result.Warnings = slices.DeleteFunc(slices.Clone(report.Notes), func(note results.Note) bool { return !note.Warning })
 	if tolerancePoints > 0 {
 		result.Tolerance = min(tolerancePoints, math.MaxFloat32)
 	}
 	current := snapshot(report)
-	gaps, listed := map[pairing]reports.Gap{}, map[pairing]bool{}
+	gaps, listed := map[pairing]results.Gap{}, map[pairing]bool{}
 	for _, gap := range report.Gaps {
 		gaps[pairing{gap.DatasetLabel, gap.ModelLabel}] = gap
 	}
@@ -81,15 +82,20 @@ func Check(baseline *Baseline, report *reports.Report, tolerancePoints float64) 
 	}
 	for _, gap := range report.Gaps {
 		at := Place{Dataset: gap.DatasetLabel, Model: gap.ModelLabel}
-		if !listed[at.pairing()] && slices.Contains([]reports.GapKind{reports.Failed, reports.Unfinished}, gap.Kind) {
+		if !listed[at.pairing()] && slices.Contains([]results.GapKind{results.Failed, results.Unfinished}, gap.Kind) {
 			result.Findings = append(result.Findings, Finding{Place: at, Change: Change{Status: gapStatuses[gap.Kind]}, Detail: gap.Reason})
+		}
+	}
+	if result.Passed() && !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Paired != nil }) {
+		for i := range result.Findings {
+			result.Findings[i].Status, result.Findings[i].Detail = Unchecked, "the baseline has none of these cells, so nothing was compared"
 		}
 	}
 	return result
 }
 
 // gapAt returns the gap of a cell, or of its whole dataset.
-func gapAt(gaps map[pairing]reports.Gap, at Place) (reports.Gap, bool) {
+func gapAt(gaps map[pairing]results.Gap, at Place) (results.Gap, bool) {
 	if gap, ok := gaps[at.pairing()]; ok {
 		return gap, true
 	}

@@ -9,18 +9,19 @@ import (
 	"strings"
 	"testing"
 
-	"repro/reports"
 	"repro/reports/internal/fixture"
 	"repro/reports/regression"
+	"repro/reports/render"
+	"repro/reports/results"
 )
 
 var usual = []float64{0.8, 2.0 / 3, 0.9}
 
 func shifted(by float64) []float64 { return []float64{usual[0] + by, usual[1] + by, usual[2] + by} }
 
-func build(tb testing.TB, run *fixture.Run) *reports.Report {
+func build(tb testing.TB, run *fixture.Run) *results.Report {
 	tb.Helper()
-	report, err := reports.Build(run.Store, run.Finish())
+	report, err := results.Build(run.Store, run.Finish())
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -57,13 +58,13 @@ func read(tb testing.TB, text string) *regression.Baseline {
 }
 
 type writer interface {
-	Write(w io.Writer, format string, opts reports.Options) error
+	Write(w io.Writer, format string, opts render.Options) error
 }
 
-func render(tb testing.TB, what writer, format string) string {
+func shown(tb testing.TB, what writer, format string) string {
 	tb.Helper()
 	var text strings.Builder
-	if err := what.Write(&text, format, reports.Options{}); err != nil {
+	if err := what.Write(&text, format, render.Options{}); err != nil {
 		tb.Fatal(err)
 	}
 	return text.String()
@@ -128,14 +129,14 @@ func TestGate(t *testing.T) {
 			if statuses(result) != c.want || result.Passed() != c.passes {
 				t.Errorf("%s, passed %t; want %s, %t", statuses(result), result.Passed(), c.want, c.passes)
 			}
-			if text := render(t, result, "markdown"); !strings.Contains(text, c.says) {
+			if text := shown(t, render.Check{Result: result}, "markdown"); !strings.Contains(text, c.says) {
 				t.Errorf("no %q in:\n%s", c.says, text)
 			}
 			var decoded struct{ Passed bool }
-			if err := json.Unmarshal([]byte(render(t, result, "json")), &decoded); err != nil || decoded.Passed != c.passes {
+			if err := json.Unmarshal([]byte(shown(t, render.Check{Result: result}, "json")), &decoded); err != nil || decoded.Passed != c.passes {
 				t.Errorf("JSON says %+v: %v", decoded, err)
 			}
-			if strings.Contains(render(t, result, "junit"), "<failure") == c.passes {
+			if strings.Contains(shown(t, render.Check{Result: result}, "junit"), "<failure") == c.passes {
 				t.Error("the JUnit file disagrees")
 			}
 		})
@@ -162,7 +163,7 @@ func TestTolerances(t *testing.T) {
 			t.Errorf("a tolerance of %g is not exact", tolerance)
 		}
 	}
-	if text := render(t, regression.Check(baseline, worse, math.Inf(1)), "json"); !strings.Contains(text, `"passed": true`) {
+	if text := shown(t, render.Check{Result: regression.Check(baseline, worse, math.Inf(1))}, "json"); !strings.Contains(text, `"passed": true`) {
 		t.Error(text)
 	}
 }
@@ -185,7 +186,7 @@ func TestJUnitKeepsText(t *testing.T) {
 			} `xml:"testcase"`
 		} `xml:"testsuite"`
 	}
-	if err := xml.Unmarshal([]byte(render(t, result, "junit")), &file); err != nil {
+	if err := xml.Unmarshal([]byte(shown(t, render.Check{Result: result}, "junit")), &file); err != nil {
 		t.Fatal(err)
 	}
 	suite := file.Suite

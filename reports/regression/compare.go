@@ -7,8 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"repro/reports"
-	"repro/reports/internal/table"
+	"repro/reports/results"
 )
 
 // DefaultTolerance is the mean paired drop, in points, that the gate allows unless told otherwise.
@@ -36,22 +35,14 @@ const (
 	Skipped       Status = "skipped"
 	Failed        Status = "failed"
 	Incomplete    Status = "incomplete"
+	// Differs takes the place of a passing change in [Verify].
+	Differs Status = "differs"
+	// Unchecked takes the place of New if no cell of the run could be compared.
+	Unchecked Status = "unchecked"
 )
 
 // Passes reports whether the gate lets the status through.
 func (s Status) Passes() bool { return s == Same || s == Tolerated || s == Improved || s == New }
-
-func (s Status) tone() table.Tone {
-	switch {
-	case !s.Passes():
-		return table.Bad
-	case s == Improved:
-		return table.Good
-	case s == Same:
-		return table.Muted
-	}
-	return table.Plain
-}
 
 // Change is the difference between two measurements of a cell. Scores are fractions.
 type Change struct {
@@ -99,7 +90,7 @@ func compare(before, after *Baseline, at Place, tolerance float64) Change {
 	change.Paired = &paired
 	// Either side may have been rounded the other way.
 	const slack = 1.5 * resolution
-	switch gain := reports.Gain(at.Metric, paired.Difference); {
+	switch gain := results.Gain(at.Metric, paired.Difference); {
 	case gain < -tolerance/100-slack:
 		change.Status = Regressed
 	case gain > tolerance/100+slack:

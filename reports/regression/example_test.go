@@ -4,8 +4,9 @@ import (
 	"log"
 	"os"
 
-	"repro/reports"
 	"repro/reports/regression"
+	"repro/reports/render"
+	"repro/reports/results"
 	"repro/runner/record"
 )
 
@@ -20,12 +21,12 @@ func ExampleCheck() {
 	if err != nil {
 		log.Panic(err)
 	}
-	report, err := reports.Build(record.Open(".repro"), &record.Manifest{Experiment: "example"})
+	report, err := results.Build(record.Open(".repro"), &record.Manifest{Experiment: "example"})
 	if err != nil {
 		log.Panic(err)
 	}
 	result := regression.Check(baseline, report, regression.DefaultTolerance)
-	if err := result.Write(os.Stdout, "table", reports.Options{}); err != nil {
+	if err := (render.Check{Result: result}).Write(os.Stdout, "table", render.Options{}); err != nil {
 		log.Panic(err)
 	}
 	// Output:

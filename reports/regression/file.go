@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
@@ -98,6 +99,11 @@ func writeCompact(out *bytes.Buffer, value any) error {
 	line, err := json.Marshal(value)
 	out.Write(line)
 	return err
+}
+
+// IsBaseline reports whether a file starts as a baseline of any version does.
+func IsBaseline(start []byte) bool {
+	return regexp.MustCompile(`^\{(?s:.*)"format":\s*"` + formatName + `"`).Match(start)
 }
 
 // ReadBaseline reads what [Baseline.Write] wrote, in this or any earlier version.

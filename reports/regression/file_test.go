@@ -9,6 +9,7 @@ import (
 
 	"repro/reports/internal/fixture"
 	"repro/reports/regression"
+	"repro/reports/render"
 )
 
 // version1 must never change: every later version has to open it.
@@ -93,8 +94,8 @@ func FuzzReadBaseline(f *testing.F) {
 		if reread := regression.Check(read(t, again.String()), report, regression.DefaultTolerance); statuses(reread) != statuses(result) {
 			t.Errorf("%s became %s", statuses(result), statuses(reread))
 		}
-		for _, format := range regression.CheckFormats {
-			render(t, result, format)
+		for _, format := range render.CheckFormats {
+			shown(t, render.Check{Result: result}, format)
 		}
 	})
 }

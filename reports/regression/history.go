@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"repro/reports"
-	"repro/reports/internal/table"
+	"repro/reports/internal/group"
+	"repro/reports/results"
 	"repro/runner/record"
 )
 
@@ -24,6 +24,8 @@ type Run struct {
 	Started time.Time    `json:"started"`
 	Commit  string       `json:"commit,omitempty"`
 	Build   record.Build `json:"build"`
+	// Modified says that the experiment's repository, or the program's, had uncommitted changes.
+	Modified bool `json:"uncommitted,omitempty"`
 }
 
 // Series holds a cell's score in each run that measured it.
@@ -45,10 +47,11 @@ type Point struct {
 	Change
 }
 
-func (p Point) stepped() bool { return p.Status == Improved || p.Status == Regressed }
+// Stepped reports whether the score moved by more than [DefaultTolerance].
+func (p Point) Stepped() bool { return p.Status == Improved || p.Status == Regressed }
 
-// setupChanged reports whether the data, splits or options differ from those of the point before.
-func (p Point) setupChanged() bool {
+// SetupChanged reports whether the data, splits or options differ from those of the point before.
+func (p Point) SetupChanged() bool {
 	return p.Status == DataChanged || p.Status == SplitsChanged || len(p.Options) > 0
 }
 
@@ -59,13 +62,13 @@ func History(store *record.Store, runs []*record.Manifest) (*Timeline, error) {
 		return nil, errors.New("the store has no run of this experiment: `repro run` makes one")
 	}
 	timeline := &Timeline{Experiment: runs[0].Experiment, Cells: []Series{}}
-	var points table.Index[Place, Point]
+	var points group.Index[Place, Point]
 	latest, synthetic := map[Place]*Baseline{}, map[Place]bool{}
 	for i, run := range runs {
 		if i > 0 && repeats(run, runs[i-1]) {
 			continue
 		}
-		report, err := reports.Build(store, run)
+		report, err := results.Measure(store, run)
 		if err != nil {
 			return nil, err
 		}
@@ -80,15 +83,15 @@ func History(store *record.Store, runs []*record.Manifest) (*Timeline, error) {
 				point.Status, latest[at] = New, current
 			default:
 				point.Change = compare(latest[at], current, at, DefaultTolerance)
-				if before := len(latest[at].cells[at].Values); before != point.Splits {
-					point.Options = append(point.Options, fmt.Sprintf("splits: %d → %d", before, point.Splits))
+				if before := len(latest[at].cells[at].Values); before != len(current.cells[at].Values) {
+					point.Options = append(point.Options, fmt.Sprintf("splits: %d → %d", before, len(current.cells[at].Values)))
 				}
 				latest[at] = current
 			}
 			points.Add(at, point)
 			synthetic[at] = synthetic[at] || c.Synthetic
 		}
-		timeline.Runs = append(timeline.Runs, Run{run.ID, run.Started, run.Commit, run.Build})
+		timeline.Runs = append(timeline.Runs, Run{run.ID, run.Started, run.Commit, run.Build, run.Modified || run.Build.Modified})
 	}
 	for at, series := range points.All {
 		timeline.Cells = append(timeline.Cells, Series{at, synthetic[at], series})
@@ -97,7 +100,7 @@ func History(store *record.Store, runs []*record.Manifest) (*Timeline, error) {
 }
 
 func repeats(run, previous *record.Manifest) bool {
-	return run.Commit == previous.Commit && run.Build.ID == previous.Build.ID &&
+	return run.Commit == previous.Commit && run.Modified == previous.Modified && run.Build.ID == previous.Build.ID &&
 		slices.EqualFunc(run.Datasets, previous.Datasets, func(a, b record.Dataset) bool { return slices.Equal(a.Metrics, b.Metrics) }) &&
 		slices.EqualFunc(run.Cells, previous.Cells, func(a, b record.Cell) bool {
 			return a.Row == b.Row && a.Dataset == b.Dataset && slices.Equal(a.Keys, b.Keys)

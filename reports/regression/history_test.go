@@ -9,6 +9,7 @@ import (
 
 	"repro/reports/internal/fixture"
 	"repro/reports/regression"
+	"repro/reports/render"
 	"repro/runner/record"
 )
 
@@ -47,7 +48,7 @@ func TestHistoryMarksStepsAndChanges(t *testing.T) {
 	if !slices.Equal(got, want) || len(timeline.Runs) != len(want) {
 		t.Errorf("%d runs with %q, want %q", len(timeline.Runs), got, want)
 	}
-	text := render(t, timeline, "table")
+	text := shown(t, render.History{Timeline: timeline}, "table")
 	for _, want := range []string{"10.00 (2 of 3)", "75.89 ▼", "80.89 ▲◆", "86.89 ◆", "Accuracy −3.10", "splits: 4 → 3; Accuracy +5.00", "6 of 8 runs"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the table lacks %q:\n%s", want, text)
@@ -57,19 +58,26 @@ func TestHistoryMarksStepsAndChanges(t *testing.T) {
 
 func TestHistoryFormats(t *testing.T) {
 	timeline := eventfulHistory(t)
-	rows, err := csv.NewReader(strings.NewReader(render(t, timeline, "csv"))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(shown(t, render.History{Timeline: timeline}, "csv"))).ReadAll()
 	if err != nil || len(rows) != 17 || rows[16][6] != "'=1+1 <i>" {
 		t.Errorf("%q: %v", rows, err)
 	}
 	var chart struct {
 		Texts []string `xml:"g>text"`
 	}
-	svg := render(t, timeline, "svg")
+	svg := shown(t, render.History{Timeline: timeline}, "svg")
 	if err := xml.Unmarshal([]byte(svg), &chart); err != nil || !slices.Contains(chart.Texts, "=1+1 <i>") || strings.Count(svg, "stroke-dasharray") != 3 {
 		t.Errorf("the chart lacks its legend or its three breaks: %q, %v", chart.Texts, err)
 	}
-	if page := render(t, timeline, "html"); !strings.Contains(page, "<svg") || strings.Contains(page, "<i>") {
+	if page := shown(t, render.History{Timeline: timeline}, "html"); !strings.Contains(page, "<svg") || strings.Contains(page, "<i>") {
 		t.Error("the page lacks its chart, or a name became markup")
+	} else if !strings.Contains(page, "splits. Incomplete cells are left out.") {
+		t.Error("the chart lacks its caption")
+	}
+	for _, format := range []string{"csv", "json", "html"} {
+		if file := []byte(shown(t, render.History{Timeline: timeline}, format)); !render.IsHistory(file) || render.IsReport(file) || render.IsCheck(file) {
+			t.Errorf("the %s is not known for a history alone", format)
+		}
 	}
 }
 
@@ -82,8 +90,8 @@ func TestHistoryWithoutScores(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, format := range regression.HistoryFormats {
-		if render(t, timeline, format) == "" {
+	for _, format := range render.HistoryFormats {
+		if shown(t, render.History{Timeline: timeline}, format) == "" {
 			t.Errorf("%s is empty", format)
 		}
 	}

@@ -5,15 +5,17 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"repro/internal/must"
 )
 
 // sameJSON fails if what was read from a file, written out again, is not what the file holds.
 func sameJSON(t *testing.T, stored, read any) {
 	t.Helper()
 	text, err := json.Marshal(read)
-	must(t, err)
+	must.Succeed(t, err)
 	var again any
-	must(t, json.Unmarshal(text, &again))
+	must.Succeed(t, json.Unmarshal(text, &again))
 	if diff := cmp.Diff(stored, again); diff != "" {
 		t.Errorf("reading lost or changed something:\n%s", diff)
 	}
@@ -23,9 +25,9 @@ func sameJSON(t *testing.T, stored, read any) {
 func TestVersion1OpensWhole(t *testing.T) {
 	s := Open("testdata/v1")
 	runs, err := s.Manifests("sample")
-	must(t, err)
+	must.Succeed(t, err)
 	var manifest any
-	must(t, readJSON(s.runsDir("sample")+"/"+runs[0].ID+".json", &manifest))
+	must.Succeed(t, readJSON(s.runsDir("sample")+"/"+runs[0].ID+".json", &manifest))
 	sameJSON(t, manifest, runs[0])
 
 	seen := map[Side]bool{}
@@ -35,15 +37,15 @@ func TestVersion1OpensWhole(t *testing.T) {
 				continue
 			}
 			rec, err := s.Get(key)
-			must(t, err)
+			must.Succeed(t, err)
 			var file struct{ Record any }
-			must(t, readJSON(s.recordPath(key, ".json"), &file))
+			must.Succeed(t, readJSON(s.recordPath(key, ".json"), &file))
 			sameJSON(t, file.Record, rec)
 			for _, side := range rec.Sides {
 				var stored any
 				typed := map[Side]any{CurvesSide: new(Curves), PredictionsSide: new([]Predictions), ROCSide: new([]ROC), AffinitySide: new(Affinity)}[side]
-				must(t, s.Side(key, side, &stored))
-				must(t, s.Side(key, side, typed))
+				must.Succeed(t, s.Side(key, side, &stored))
+				must.Succeed(t, s.Side(key, side, typed))
 				sameJSON(t, stored, typed)
 				seen[side] = true
 			}

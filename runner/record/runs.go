@@ -7,8 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"repro/internal/parallel"
 )
 
 // NewRunID returns a unique name for a run that starts at the given time.
@@ -31,6 +34,12 @@ func (s *Store) PutManifest(run *Manifest) error {
 	return writeJSON(filepath.Join(s.runsDir(run.Experiment), run.ID+".json"), run)
 }
 
+// Touch notes that a run is still going, so that pruning spares it however long it takes.
+func (s *Store) Touch(experiment, id string) {
+	now := time.Now()
+	_ = os.Chtimes(filepath.Join(s.runsDir(experiment), id+".json"), now, now) // a run that loses records says so
+}
+
 // Runs returns the IDs of an experiment's runs, oldest first.
 func (s *Store) Runs(experiment string) ([]string, error) {
 	return runsIn(s.runsDir(experiment))
@@ -49,7 +58,11 @@ func runsIn(dir string) ([]string, error) {
 
 // Manifest reads one run of an experiment.
 func (s *Store) Manifest(experiment, id string) (*Manifest, error) {
-	return readManifest(s.runsDir(experiment), id)
+	run, err := readManifest(s.runsDir(experiment), id)
+	if err == nil {
+		s.Settle(run)
+	}
+	return run, err
 }
 
 func readManifest(dir, id string) (*Manifest, error) {
@@ -65,20 +78,22 @@ func readManifest(dir, id string) (*Manifest, error) {
 // Manifests reads an experiment's runs, oldest first. It returns those that it
 // could read together with the errors of the others.
 func (s *Store) Manifests(experiment string) ([]*Manifest, error) {
-	return manifestsIn(s.runsDir(experiment))
+	runs, err := manifestsIn(s.runsDir(experiment))
+	for _, run := range runs {
+		s.Settle(run)
+	}
+	return runs, err
 }
 
 func manifestsIn(dir string) ([]*Manifest, error) {
 	ids, problems := runsIn(dir)
-	var runs []*Manifest
-	for _, id := range ids {
-		if run, err := readManifest(dir, id); err != nil {
-			problems = errors.Join(problems, err)
-		} else {
-			runs = append(runs, run)
+	runs, failures := make([]*Manifest, len(ids)), make([]error, len(ids))
+	parallel.For(len(ids), func(i int) {
+		if runs[i], failures[i] = readManifest(dir, ids[i]); failures[i] != nil {
+			runs[i] = nil
 		}
-	}
-	return runs, problems
+	})
+	return slices.DeleteFunc(runs, func(run *Manifest) bool { return run == nil }), errors.Join(problems, errors.Join(failures...))
 }
 
 // splitName parts a file name into its key or ID, and all that follows the first dot.

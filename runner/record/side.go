@@ -36,6 +36,8 @@ type Predictions struct {
 	Test      string `json:"test,omitempty"`
 	Truth     []int  `json:"truth"`
 	Predicted []int  `json:"predicted"`
+	// Samples indexes [Dataset.Names]. The first release did not write it.
+	Samples []int `json:"samples,omitempty"`
 }
 
 // ROC is a verification curve, thinned to a few hundred points, by rising false-accept rate.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -44,15 +45,23 @@ func (s *Store) JobDir(runID string) string {
 
 const digestLength = 32
 
-// Key names the record of a trial run by a build, as TRIAL-BUILD.
-func Key(trial Trial, buildID string) string {
+// Key names the record of a trial that ran some code, as TRIAL-CODE.
+func Key(trial Trial, code string) string {
 	// Marshal compacts the raw parts, and cannot fail on a trial that came from Marshal or Unmarshal.
 	text, _ := json.Marshal(trial)
-	return digest(text) + "-" + buildID
+	return digest(text) + "-" + code
 }
 
 // Key returns the key that the record is stored under.
-func (r *Record) Key() string { return Key(r.Trial, r.Build.ID) }
+func (r *Record) Key() string {
+	if r.Run != "" {
+		return KeyInRun(Key(r.Trial, r.CodeID()), r.Run)
+	}
+	return Key(r.Trial, r.CodeID())
+}
+
+// CodeID identifies the code that made the record, in any format version.
+func (r *Record) CodeID() string { return cmp.Or(r.Code, r.Build.ID) }
 
 func digest(content []byte) string {
 	sum := sha256.Sum256(content)
@@ -149,9 +158,14 @@ func (s *Store) Side(key string, side Side, into any) error {
 	return readJSON(s.recordPath(key, "."+string(side)+".json"), into)
 }
 
-// CheckpointPath returns where the state of an unfinished trial is kept.
+// CheckpointPath returns where the state of an unfinished trial is kept, for any run to go on from.
 func (s *Store) CheckpointPath(key string) string {
-	return s.recordPath(key, ".checkpoint")
+	return s.recordPath(BareKey(key), ".checkpoint")
+}
+
+// LogPath returns where the output of a trial's program is kept.
+func (s *Store) LogPath(key string) string {
+	return s.recordPath(key, ".log")
 }
 
 // ModelPath returns where a trial's trained model is kept, if it was asked for.

@@ -14,12 +14,12 @@ import (
 
 	"repro/datasets"
 	"repro/models"
-	"repro/runner/internal/feed"
 	"repro/runner/record"
 )
 
 const (
-	version       = 1
+	// Version 2 added to the recipe what a reader of version 1 would pass over, such as steps.
+	version       = 2
 	aboutEntry    = "model.json"
 	weightsEntry  = "weights.npz"
 	maxAboutBytes = 256 << 20
@@ -110,7 +110,7 @@ func (m *Model) Classify(ctx context.Context, path, pattern string) (samples, cl
 	if len(m.Classes) == 0 {
 		return nil, nil, errors.New("this model was trained for verification, so it can only embed")
 	}
-	samples, prepared, err := m.read(ctx, path, pattern)
+	samples, prepared, err := m.Recipe.Read(ctx, path, pattern, m.Form)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -130,15 +130,10 @@ func (m *Model) Embed(ctx context.Context, path, pattern string) (samples []stri
 	if !ok {
 		return nil, nil, fmt.Errorf("a %s model cannot embed", m.Model.Type)
 	}
-	samples, prepared, err := m.read(ctx, path, pattern)
+	samples, prepared, err := m.Recipe.Read(ctx, path, pattern, m.Form)
 	if err != nil {
 		return nil, nil, err
 	}
 	features, err = embedder.Embed(ctx, prepared)
 	return samples, features, err
-}
-
-func (m *Model) read(ctx context.Context, path, pattern string) ([]string, models.Samples, error) {
-	names, set, err := m.Recipe.Read(ctx, path, pattern, datasets.Form(m.Form))
-	return names, feed.Unlabelled(set, m.Form), err
 }

@@ -36,7 +36,8 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
-NodeName=node NodeHostname=HOST NodeAddr=127.0.0.1 CPUs=2 RealMemory=4096
+GresTypes=gpu
+NodeName=node NodeHostname=HOST NodeAddr=127.0.0.1 CPUs=2 RealMemory=4096 Gres=gpu:1
 PartitionName=main Nodes=ALL Default=YES State=UP
 `
 
@@ -54,6 +55,9 @@ func startCluster(t *testing.T) {
 	text := strings.NewReplacer("HOST", host, "FOLDER", dir, "CONTROLLER_PORT", freePort(t), "NODE_PORT", freePort(t)).Replace(configuration)
 	must(t, os.WriteFile(filepath.Join(dir, "slurm.conf"), []byte(text), 0o644))
 	must(t, os.WriteFile(filepath.Join(dir, "munge.key"), []byte(strings.Repeat(rand.Text(), 4)), 0o400))
+	// Slurm counts a card only if it has a file. With a plain one it schedules the card, but sets no CUDA_VISIBLE_DEVICES.
+	must(t, os.WriteFile(filepath.Join(dir, "card0"), nil, 0o644))
+	must(t, os.WriteFile(filepath.Join(dir, "gres.conf"), []byte("Name=gpu File="+dir+"/card0\n"), 0o644))
 	t.Setenv("SLURM_CONF", filepath.Join(dir, "slurm.conf"))
 
 	daemon(t, munged, "--foreground", "--force", "--key-file="+dir+"/munge.key", "--socket="+dir+"/munge.sock", "--pid-file="+dir+"/munge.pid", "--seed-file="+dir+"/munge.seed")
@@ -61,10 +65,14 @@ func startCluster(t *testing.T) {
 	daemon(t, controller, "-D")
 	daemon(t, node, "-D", "-N", "node")
 	until(t, "the node is idle", func() bool { return output("sinfo", "--noheader", "--format=%T") == "idle" })
-	t.Cleanup(func() {
-		output("scancel", "--me")
-		until(t, "the queue is empty", func() bool { return output("squeue", "--noheader") == "" })
-	})
+}
+
+// onCluster runs a subtest and then empties the queue. A run ends once its records are stored,
+// which may be before Slurm sees its last task end, and that task must not show in the next subtest.
+func onCluster(t *testing.T, name string, test func(t *testing.T)) {
+	t.Run(name, test)
+	output("scancel", "--me")
+	until(t, "the queue is empty", func() bool { return output("squeue", "--noheader") == "" })
 }
 
 func freePort(t *testing.T) string {

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // call runs one of Slurm's commands and returns its output.
@@ -31,14 +34,11 @@ func call(ctx context.Context, program string, args ...string) (string, error) {
 // or at once if it was cancelled while pending; its state is then empty.
 type state string
 
-const (
-	pending   state = "PENDING"
-	completed state = "COMPLETED"
-)
+const pending state = "PENDING"
 
 func (s state) ended() bool {
 	switch s {
-	case "", completed, "BOOT_FAIL", "CANCELLED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT":
+	case "", "BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT":
 		return true
 	}
 	return false
@@ -49,9 +49,31 @@ type taskID struct {
 	index int
 }
 
-// queue returns the state of each task of the named jobs. It needs no accounting database.
-func queue(ctx context.Context, names []string) (map[taskID]state, error) {
-	output, err := call(ctx, "squeue", "--noheader", "--all", "--array", "--states=all", "--format=%j %K %T", "--name="+strings.Join(names, ","))
+// eachCluster calls squeue or scancel for the user's jobs of these names, once on each cluster that has some.
+// Without --user, squeue would fetch every job of the cluster and filter them itself.
+func eachCluster(ctx context.Context, jobs []*job, program string, args ...string) (output string, err error) {
+	names := map[string][]string{}
+	for _, j := range jobs {
+		for _, cluster := range j.Clusters {
+			if !slices.Contains(names[cluster], j.name()) {
+				names[cluster] = append(names[cluster], j.name())
+			}
+		}
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(names)) {
+		filters := []string{"--user=" + strconv.Itoa(os.Getuid()), "--name=" + strings.Join(names[cluster], ",")}
+		if cluster != "" {
+			filters = append(filters, "--clusters="+cluster)
+		}
+		part, problem := call(ctx, program, slices.Concat(args, filters)...)
+		output, err = output+part, errors.Join(err, problem)
+	}
+	return output, err
+}
+
+// queue returns the state of each task of the jobs. It needs no accounting database.
+func queue(ctx context.Context, jobs []*job) (map[taskID]state, error) {
+	output, err := eachCluster(ctx, jobs, "squeue", "--noheader", "--all", "--array", "--states=all", "--format=%j %K %T")
 	states := map[taskID]state{}
 	for line := range strings.Lines(output) {
 		var id taskID
@@ -61,4 +83,11 @@ func queue(ctx context.Context, names []string) (map[taskID]state, error) {
 		}
 	}
 	return states, err
+}
+
+func (j *job) cancel(ctx context.Context) error {
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer stop()
+	_, err := eachCluster(ctx, []*job{j}, "scancel")
+	return err
 }

@@ -2,14 +2,12 @@ package slurm
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,38 +15,57 @@ import (
 
 	"repro/experiments"
 	"repro/internal/atomicfile"
+	"repro/models"
 	"repro/runner"
 )
 
 // job is a folder with all that the tasks need. It holds copies of the experiment and
 // the program, so that editing or rebuilding them cannot change a job in the queue.
 type job struct {
-	dir string
+	dir    string
+	arrays []array
 
 	Source experiments.Source
 	// Datasets labels those that have trials in the job.
-	Datasets        []string
-	DataDir         string
-	KeepModels      bool
-	CheckpointEvery time.Duration
+	Datasets           []string
+	DataDir            string
+	KeepModels, Strict bool
+	CheckpointEvery    time.Duration
 	// Tasks holds the keys of each array task's trials.
 	Tasks [][]string
+	// Clusters names those that took the job, which options may choose. The usual one has the empty name.
+	Clusters []string
 }
 
 const jobFile = "job.json"
 
-// newJob deals the trials out in runs, since neighbours share stages.
+// array is a range of a job's tasks that ask for the same cores and cards.
+type array struct {
+	first, last int
+	needs       models.Needs
+}
+
+// newJob deals the trials out in runs, since neighbours share stages. Those with other needs get tasks of their own.
 func newJob(dir string, plan *runner.Plan, trials []*runner.Trial, tasks int) (*job, error) {
-	j := &job{
-		dir: dir, Source: plan.Experiment.Source, KeepModels: plan.Options.KeepModels, CheckpointEvery: plan.Options.CheckpointEvery,
-		Tasks: make([][]string, min(len(trials), cmp.Or(tasks, defaultTasks))),
-	}
-	for i, t := range trials {
-		task := i * len(j.Tasks) / len(trials)
-		j.Tasks[task] = append(j.Tasks[task], t.Key)
+	j := &job{dir: dir, Source: plan.Experiment.Source, KeepModels: plan.Options.KeepModels, CheckpointEvery: plan.Options.CheckpointEvery, Strict: plan.Options.Strict}
+	byNeeds := map[models.Needs][]string{}
+	for _, t := range trials {
+		needs := models.Needs{Cores: t.Needs().Cores, GPUs: t.Needs().GPUs}
+		if byNeeds[needs] == nil {
+			j.arrays = append(j.arrays, array{needs: needs})
+		}
+		byNeeds[needs] = append(byNeeds[needs], t.Key)
 		j.Datasets = append(j.Datasets, t.Dataset)
 	}
 	j.Datasets = slices.Compact(j.Datasets)
+	for a := range j.arrays {
+		keys := byNeeds[j.arrays[a].needs]
+		first, count := len(j.Tasks), min(len(keys), max(1, cmp.Or(tasks, defaultTasks)*len(keys)/len(trials)))
+		for i := range count {
+			j.Tasks = append(j.Tasks, keys[i*len(keys)/count:(i+1)*len(keys)/count])
+		}
+		j.arrays[a].first, j.arrays[a].last = first, first+count-1
+	}
 	var err error
 	if plan.Options.DataDir != "" {
 		j.DataDir, err = filepath.Abs(plan.Options.DataDir)
@@ -66,9 +83,7 @@ func readJob(dir string) (*job, error) {
 }
 
 // name is unique, unlike a job number, which Slurm reuses.
-func (j *job) name() string { return jobName(filepath.Base(j.dir)) }
-
-func jobName(folder string) string { return "repro-" + folder }
+func (j *job) name() string { return "repro-" + filepath.Base(j.dir) }
 
 func (j *job) program() string { return filepath.Join(j.dir, "repro") }
 
@@ -76,42 +91,33 @@ func (j *job) logPath(task int) string {
 	return filepath.Join(j.dir, fmt.Sprintf("task-%d.log", task))
 }
 
-func (j *job) failuresPath(task int) string {
-	return filepath.Join(j.dir, fmt.Sprintf("task-%d.failures.json", task))
+// givenUpPath names the file in which a task lists the trials that failed, or that it was stopped before.
+func (j *job) givenUpPath(task int) string {
+	return filepath.Join(j.dir, fmt.Sprintf("task-%d.given-up", task))
 }
 
-// submit writes the job's folder and queues it. It returns Slurm's number for the job.
-func (j *job) submit(ctx context.Context, request experiments.Slurm, taskArgs []string) (string, error) {
+func (j *job) givenUp(task int) []string {
+	list, _ := os.ReadFile(j.givenUpPath(task)) // Most tasks have none.
+	return strings.Fields(string(list))
+}
+
+func (j *job) script() string { return filepath.Join(j.dir, "task.sh") }
+
+func (j *job) save() error {
 	description, err := json.Marshal(j)
 	if err != nil {
-		return "", err
+		return err
 	}
-	script := filepath.Join(j.dir, "task.sh")
+	return atomicfile.WriteBytes(filepath.Join(j.dir, jobFile), description)
+}
+
+// write fills the job's folder.
+func (j *job) write(taskArgs []string) error {
 	command := shellescape.QuoteCommand(slices.Concat([]string{j.program()}, taskArgs, []string{j.dir}))
-	// The shell opens the log, because Slurm would expand any % in the folder's name.
 	command += " >>" + shellescape.Quote(j.dir) + `/task-"$SLURM_ARRAY_TASK_ID".log 2>&1`
-	err = errors.Join(
-		atomicfile.WriteBytes(filepath.Join(j.dir, jobFile), description),
-		atomicfile.WriteBytes(script, []byte("#!/bin/sh\nexec "+command+"\n")),
+	return errors.Join(
+		j.save(),
+		atomicfile.WriteBytes(j.script(), []byte("#!/bin/sh\nexec "+command+"\n")),
 		atomicfile.Write(j.program(), runner.CopyExecutable),
 		os.Chmod(j.program(), 0o755))
-	if err != nil {
-		return "", err
-	}
-
-	args := slices.Clone(request.Options)
-	for _, option := range []string{"--partition=" + request.Partition, "--time=" + request.Time, "--mem=" + request.Memory} {
-		if !strings.HasSuffix(option, "=") {
-			args = append(args, option)
-		}
-	}
-	if request.CPUs > 0 {
-		args = append(args, "--cpus-per-task="+strconv.Itoa(request.CPUs))
-	}
-	// Ours come last and so win.
-	args = append(args, "--parsable", "--job-name="+j.name(), fmt.Sprintf("--array=0-%d", len(j.Tasks)-1),
-		"--chdir="+j.dir, "--output=/dev/null", script)
-	output, err := call(ctx, "sbatch", args...)
-	id, _, _ := strings.Cut(strings.TrimSpace(output), ";")
-	return id, err
 }

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
 
 	"repro/experiments"
 	"repro/runner"
@@ -46,23 +44,27 @@ func (x Executor) Execute(ctx context.Context, plan *runner.Plan, trials []*runn
 	if err != nil {
 		return err
 	}
-	// An interrupt must not leave it unknown whether the job was submitted.
-	id, err := j.submit(context.WithoutCancel(ctx), x.Request, x.TaskArgs)
+	var id string
+	if err = j.write(x.TaskArgs); err == nil {
+		// An interrupt must not leave it unknown whether the job was submitted.
+		id, err = j.submit(context.WithoutCancel(ctx), x.Request)
+	}
 	if err != nil {
-		return errors.Join(err, os.RemoveAll(j.dir))
+		return errors.Join(err, j.cancel(ctx), os.RemoveAll(j.dir))
 	}
 	progress.Log(fmt.Sprintf("submitted Slurm job %s: %d trials in %d tasks, with logs in %s", id, len(trials), len(j.Tasks), j.dir))
 	for index, keys := range j.Tasks {
-		w.tasks = append(w.tasks, &task{job: j, index: index, open: slices.Clone(trials[:len(keys)])})
-		trials = trials[len(keys):]
+		t := &task{job: j, index: index}
+		for _, key := range keys {
+			t.open = append(t.open, plan.Trial(key))
+		}
+		w.tasks = append(w.tasks, t)
 	}
 	err = x.await(ctx, w)
 	if ctx.Err() == nil || x.Detach {
 		return err
 	}
-	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-	defer cancel()
-	if _, err := call(stopping, "scancel", "--name="+j.name()); err != nil {
+	if err := j.cancel(ctx); err != nil {
 		return fmt.Errorf("job %s may still be running: %w", id, err)
 	}
 	progress.Log("cancelled Slurm job " + id)

@@ -4,15 +4,21 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"repro/cmd/repro/cli"
+	"repro/internal/testenv"
 	"repro/runner/record"
+	"repro/runner/slurm"
 )
 
 // TestMain lets the test binary stand in for repro, since jobs run a copy of the program that submits them.
@@ -31,6 +37,11 @@ const sweep = `datasets:
 models:
   Net: {type: grnet, dims: [16], epochs: 5, sweep: {rate: [0.01, 0.3]}}
 slurm: {partition: main, time: "5:00", cpus: 1, memory: 1G, tasks: 3}
+`
+
+const method = `import helper, os, sys, numpy as np
+assert os.environ["OMP_NUM_THREADS"] == os.environ["SLURM_CPUS_ON_NODE"] == "2"
+np.save(sys.argv[-1] + "/output.npy", np.zeros(len(np.load(sys.argv[-1] + "/test.npz")["view0"])))
 `
 
 type result struct {
@@ -74,7 +85,7 @@ func (p project) expect(r result, status int, trials record.Counts, logged strin
 // inBackground starts a run whose tasks are held in the queue, and waits until they are there.
 func (p project) inBackground(ctx context.Context) (job string, ended <-chan result) {
 	done := make(chan result, 1)
-	go func() { done <- p.run(ctx, "--executor", "slurm", "--set", "slurm.options=[--hold]") }()
+	go func() { done <- p.run(ctx, "--executor", "slurm", "--set", "slurm.options=[--hold, '--array=%2']") }()
 	until(p.T, "the job is queued", func() bool {
 		job = output("squeue", "--noheader", "--states=pending", "--format=%F")
 		return job != ""
@@ -92,16 +103,17 @@ func TestOnARealCluster(t *testing.T) {
 		}
 	}
 
-	t.Run("three shards", func(t *testing.T) {
+	onCluster(t, "three shards", func(t *testing.T) {
 		p := newProject(t)
 		p.expect(p.run(t.Context(), "--shard", "3/3"), 0, record.Counts{Ran: 2}, "")
 		p.expect(p.run(t.Context(), "--shard", "1/3"), 0, record.Counts{Ran: 2}, "")
 		sameScores(t, p.run(t.Context(), "--shard", "2/3"))
 	})
-	t.Run("a task is cancelled and the run repeated", func(t *testing.T) {
+	onCluster(t, "a task is cancelled and the run repeated", func(t *testing.T) {
 		p := newProject(t)
+		slurm.ShortenDiskDelay(t, time.Second)
 		job, ended := p.inBackground(t.Context())
-		if request := output("squeue", "--noheader", "--format=%P %l %c %m"); request != "main 5:00 1 1G" {
+		if request := output("squeue", "--noheader", "--format=%P %l %c %m %K"); request != "main 5:00 1 1G 0-2%2" {
 			t.Errorf("asked for %s", request)
 		}
 		output("scancel", job+"_1")
@@ -114,7 +126,21 @@ func TestOnARealCluster(t *testing.T) {
 			t.Errorf("the jobs are %v", logs)
 		}
 	})
-	t.Run("an interrupt cancels the job", func(t *testing.T) {
+	onCluster(t, "a killed task gives Slurm's message", func(t *testing.T) {
+		p := newProject(t)
+		ended := make(chan result, 1)
+		go func() {
+			ended <- p.run(t.Context(), "--executor", "slurm", "--slurm-tasks", "1", "--set", "models.Net.epochs=100000")
+		}()
+		until(t, "the task trains", func() bool {
+			logs, _ := fs.Glob(os.DirFS(p.dir), "*/jobs/*/task-0.log")
+			log, _ := os.ReadFile(filepath.Join(p.dir, strings.Join(logs, "")))
+			return strings.Contains(string(log), "running 6 trials")
+		})
+		output("scancel", "--me")
+		p.expect(<-ended, 1, record.Counts{Failed: 6}, "ON node CANCELLED AT")
+	})
+	onCluster(t, "an interrupt cancels the job", func(t *testing.T) {
 		p := newProject(t)
 		ctx, interrupt := context.WithCancel(t.Context())
 		job, ended := p.inBackground(ctx)
@@ -124,18 +150,33 @@ func TestOnARealCluster(t *testing.T) {
 			t.Errorf("still queued: %s", left)
 		}
 	})
-	t.Run("a detached job is picked up, not submitted twice", func(t *testing.T) {
+	onCluster(t, "a detached job is picked up, not submitted twice", func(t *testing.T) {
 		p := newProject(t)
 		p.expect(p.run(t.Context(), "--executor", "slurm", "--detach", "--set", "slurm.options=[--begin=now+5]"), 0, record.Counts{}, "6 trials in 3 tasks")
 		attached := p.run(t.Context(), "--executor", "slurm")
 		p.expect(attached, 0, record.Counts{Ran: 6}, "6 trials are already with Slurm")
 		sameScores(t, attached)
 	})
-	t.Run("a trial's own failure reaches the user", func(t *testing.T) {
+	onCluster(t, "a program gets its cores and card, and is reused until a module changes", func(t *testing.T) {
+		p := newProject(t)
+		must(t, os.WriteFile(filepath.Join(p.dir, "method.py"), []byte(method), 0o666))
+		must(t, os.WriteFile(filepath.Join(p.dir, "helper.py"), nil, 0o666))
+		flags := []string{"--executor", "slurm", "--set", "models.Net.rate=0.1", "--set",
+			fmt.Sprintf("models.Mine={type: command, run: [%q, method.py], cores: 2, gpus: 1}", testenv.Python(t, "numpy"))}
+		p.expect(p.run(t.Context(), append(flags, "--detach", "--set", "slurm.options=[--begin=now+5]")...), 0, record.Counts{}, "6 trials in 2 tasks")
+		if requests := output("squeue", "--noheader", "--format=%c %b"); !regexp.MustCompile(`^(1 N/A\n2 gres.gpu:1|2 gres.gpu:1\n1 N/A)$`).MatchString(requests) {
+			t.Errorf("asked for %s", requests)
+		}
+		p.expect(p.run(t.Context(), flags...), 0, record.Counts{Ran: 6}, "6 trials are already with Slurm")
+		p.expect(p.run(t.Context(), flags...), 0, record.Counts{Reused: 6}, "")
+		must(t, os.WriteFile(filepath.Join(p.dir, "helper.py"), []byte("edited = True"), 0o666))
+		p.expect(p.run(t.Context(), flags...), 0, record.Counts{Ran: 3, Reused: 3}, "helper.py has changed")
+	})
+	onCluster(t, "a trial's own failure reaches the user", func(t *testing.T) {
 		p := newProject(t)
 		p.expect(p.run(t.Context(), "--executor", "slurm", "--slurm-tasks", "1", "--set", "models.Net.rate=1e300"), 1, record.Counts{Failed: 3}, "diverged")
 	})
-	t.Run("a refused request is shown", func(t *testing.T) {
+	onCluster(t, "a refused request is shown", func(t *testing.T) {
 		p := newProject(t)
 		p.expect(p.run(t.Context(), "--executor", "slurm", "--slurm-partition", "none"), 1, record.Counts{}, "invalid partition")
 	})

@@ -7,18 +7,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"repro/runner"
+	"repro/runner/record"
 )
 
 // Polls start quick, for short jobs, and slow down to spare the controller.
-const (
-	firstPoll, slowestPoll = 500 * time.Millisecond, 20 * time.Second
-	// diskDelay is how long a network disk may take to show a node's files; NFS caches folders for a minute.
-	diskDelay = 70 * time.Second
-)
+const firstPoll, slowestPoll = 500 * time.Millisecond, 20 * time.Second
+
+// diskDelay is how long a network disk may take to show a node's files; NFS caches folders for a minute.
+var diskDelay = 70 * time.Second
 
 // watch follows array tasks through the store and the queue.
 type watch struct {
@@ -33,40 +36,38 @@ type task struct {
 	// open lists the trials that have no outcome yet.
 	open    []*runner.Trial
 	started bool
-	ended   time.Time
+	// ended is when the task was first seen to have ended, and last how, while Slurm remembered.
+	ended time.Time
+	last  state
 }
 
 func (t *task) id() taskID { return taskID{t.job.name(), t.index} }
 
 // adopt watches the live tasks of earlier jobs that hold some of the trials, and returns the other trials.
 func (w *watch) adopt(ctx context.Context, jobsDir string, trials []*runner.Trial) ([]*runner.Trial, error) {
+	unclaimed := map[string]*runner.Trial{}
+	for _, t := range trials {
+		unclaimed[record.BareKey(t.Key)] = t
+	}
 	folders, _ := os.ReadDir(jobsDir)
-	var names []string
+	var jobs []*job
 	for _, folder := range folders {
-		names = append(names, jobName(folder.Name()))
+		j, err := readJob(filepath.Join(jobsDir, folder.Name()))
+		if err == nil && slices.ContainsFunc(slices.Concat(j.Tasks...), func(key string) bool { return unclaimed[record.BareKey(key)] != nil }) {
+			jobs = append(jobs, j)
+		}
 	}
-	if len(names) == 0 {
-		return trials, nil
-	}
-	states, err := queue(ctx, names)
+	states, err := queue(ctx, jobs)
 	if err != nil {
 		return nil, err
 	}
-	unclaimed := map[string]*runner.Trial{}
-	for _, t := range trials {
-		unclaimed[t.Key] = t
-	}
-	for _, folder := range folders {
-		j, err := readJob(filepath.Join(jobsDir, folder.Name()))
-		if err != nil {
-			continue // not a job of ours, or one still being written
-		}
+	for _, j := range jobs {
 		w.claim(j, states, unclaimed)
 	}
 	if adopted := len(trials) - len(unclaimed); adopted > 0 {
 		w.progress.Log(fmt.Sprintf("%d trials are already with Slurm, in jobs that an interrupt will leave running", adopted))
 	}
-	return slices.DeleteFunc(slices.Clone(trials), func(t *runner.Trial) bool { return unclaimed[t.Key] == nil }), nil
+	return slices.DeleteFunc(slices.Clone(trials), func(t *runner.Trial) bool { return unclaimed[record.BareKey(t.Key)] == nil }), nil
 }
 
 func (w *watch) claim(j *job, states map[taskID]state, unclaimed map[string]*runner.Trial) {
@@ -76,10 +77,13 @@ func (w *watch) claim(j *job, states map[taskID]state, unclaimed map[string]*run
 		if s := states[t.id()]; s.ended() || s == "COMPLETING" {
 			continue
 		}
+		givenUp := j.givenUp(index)
 		for _, key := range keys {
-			if trial := unclaimed[key]; trial != nil {
-				t.open = append(t.open, trial)
-				delete(unclaimed, key)
+			// A program's record that the plan passed over is out of date.
+			outdated := record.RunOf(key) != "" && w.plan.Options.Store.Has(key)
+			if unclaimed[record.BareKey(key)] != nil && !outdated && !slices.Contains(givenUp, key) {
+				t.open = append(t.open, w.plan.TakeOver(key))
+				delete(unclaimed, record.BareKey(key))
 			}
 		}
 		if len(t.open) > 0 {
@@ -95,11 +99,11 @@ func (w *watch) untilDone(ctx context.Context) error {
 			return ctx.Err()
 		case <-time.After(pause):
 		}
-		var names []string
+		var jobs []*job
 		for _, t := range w.tasks {
-			names = append(names, t.job.name())
+			jobs = append(jobs, t.job)
 		}
-		states, err := queue(ctx, slices.Compact(names))
+		states, err := queue(ctx, jobs)
 		if err != nil {
 			if ctx.Err() == nil {
 				w.progress.Log(err.Error() + "; trying again") // a controller may be down for a while
@@ -123,30 +127,44 @@ func (w *watch) update(t *task, s state) {
 		t.started = true
 		w.progress.Advance(t.open[0], 0)
 	}
-	failures := readFailures(t.job.failuresPath(t.index))
 	t.open = slices.DeleteFunc(t.open, func(trial *runner.Trial) bool {
-		rec := w.plan.Record(trial)
-		switch message, failed := failures[trial.Key]; {
-		case failed:
+		if rec := w.plan.Record(trial); rec != nil {
+			w.progress.Finish(trial, runner.Outcome{Record: rec, Err: w.plan.Admit(rec)})
+			return true
+		}
+		message := w.plan.Options.Store.Failure(trial.Key)
+		if message != "" {
 			w.progress.Finish(trial, runner.Outcome{Err: errors.New(message)})
-		case rec != nil:
-			w.progress.Finish(trial, runner.Outcome{Record: rec})
-		default:
-			return false
 		}
-		return true
+		return message != ""
 	})
-
-	switch {
-	case !s.ended():
-		t.ended = time.Time{} // it may have been requeued
-	case t.ended.IsZero():
-		t.ended = time.Now()
-	case s != completed || time.Since(t.ended) > diskDelay:
-		lost := fmt.Errorf("its Slurm task %d ended first, as %s; see %s", t.index, cmp.Or(s, "CANCELLED or lost"), t.job.logPath(t.index))
-		for _, trial := range t.open {
-			w.progress.Finish(trial, runner.Outcome{Err: lost})
-		}
-		t.open = nil
+	if !s.ended() {
+		t.ended, t.last = time.Time{}, "" // it may have been requeued
+		return
 	}
+	if t.last = cmp.Or(s, t.last); t.ended.IsZero() {
+		t.ended = time.Now()
+	}
+	// However a task ended, its records may still be on their way, unless it says itself that it gave them up.
+	givenUp, cause := t.job.givenUp(t.index), sync.OnceValue(t.whyEnded)
+	t.open = slices.DeleteFunc(t.open, func(trial *runner.Trial) bool {
+		lost := time.Since(t.ended) > diskDelay || slices.Contains(givenUp, trial.Key)
+		if lost {
+			w.progress.Finish(trial, runner.Outcome{Err: cause()})
+		}
+		return lost
+	})
+}
+
+// killMessage matches the lines in which Slurm tells a task's log of its time limit, its memory or a cancellation.
+var killMessage = regexp.MustCompile(`(?m)^.*error: (\*\*\* JOB .*|.*oom.kill.*|.*[Ee]xceeded .*memory.*)$`)
+
+func (t *task) whyEnded() error {
+	path := t.job.logPath(t.index)
+	why := string(cmp.Or(t.last, "CANCELLED or lost"))
+	log, _ := os.ReadFile(path) // A task that never started has none.
+	if found := killMessage.FindAllSubmatch(log, -1); found != nil {
+		why += fmt.Sprintf(" (%s)", strings.Trim(string(found[len(found)-1][1]), "* "))
+	}
+	return fmt.Errorf("its Slurm task %d ended first, as %s; see %s", t.index, why, path)
 }

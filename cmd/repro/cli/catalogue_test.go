@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"repro/datasets"
+	"repro/datasets/catalogue"
 	"repro/datasets/datasettest"
 	"repro/internal/formats/array"
 	"repro/internal/formats/matfile"
@@ -19,7 +19,7 @@ import (
 
 func TestEveryCatalogueEntryReachesATable(t *testing.T) {
 	testenv.Slow(t)
-	for _, entry := range datasets.Catalogue() {
+	for _, entry := range catalogue.Entries() {
 		t.Run(entry.Name, func(t *testing.T) {
 			f := newFolder(t)
 			if entry.Spec.Generate == nil {

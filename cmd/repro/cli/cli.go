@@ -1,4 +1,10 @@
 // Package cli is the repro command: flags, signals, progress and exit statuses.
+//
+// Each command is a method of app that declares its flags and returns a cobra command. Those that run
+// an experiment share an invocation (invocation.go), which takes it through the packages experiments,
+// runner and reports. Every result leaves through an output (output.go), which picks the format
+// and replaces no file that repro did not write (replace.go).
+//
 // To build a repro with more model types, register them with [repro/models.Register] and call [Main].
 package cli
 
@@ -9,6 +15,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -27,6 +34,7 @@ const (
 // Main runs the command line of this process, and exits.
 // The first interrupt stops the work cleanly, and a second one at once.
 func Main() {
+	limitGarbage()
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP) // or closing the terminal would leave a method's programs running
@@ -70,7 +78,7 @@ type app struct {
 
 	dataDir, storeDir string
 	workers           int
-	quiet             bool
+	quiet, force      bool
 	// outputs holds those of every command. Only the chosen command's have a path.
 	outputs []*output
 }
@@ -89,8 +97,8 @@ Exit status: 0 success; 1 a failed trial or a regression; 2 a bad command, exper
   repro init mine.yaml && repro run mine.yaml
   repro run grnet/table1 --data ~/data --fetch`,
 		SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRunE: func(_ *cobra.Command, args []string) error {
-			return errors.Join(a.limitCores(), a.checkOutputs(), a.protect(args...))
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			return errors.Join(a.limitCores(), a.checkOutputs())
 		},
 	}
 	root.SetFlagErrorFunc(withUsageHint)
@@ -106,6 +114,7 @@ Exit status: 0 success; 1 a failed trial or a regression; 2 a bad command, exper
 	}{
 		{"Experiments:", []*cobra.Command{a.runCommand(), a.planCommand(), a.reportCommand(), a.listCommand(), a.initCommand()}},
 		{"Data and trained models:", []*cobra.Command{a.dataCommand(), a.modelCommand()}},
+		{"For reviewers:", []*cobra.Command{a.bundleCommand(), a.verifyCommand()}},
 		{"Regression tracking:", []*cobra.Command{a.baselineCommand(), a.checkCommand(), a.historyCommand(), a.pruneCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
@@ -155,4 +164,23 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	}
 	parent.AddCommand(commands...)
 	return parent
+}
+
+// enum is a flag with a fixed set of values, so that a wrong one is refused before any work.
+type enum struct {
+	value *string
+	valid []string
+}
+
+func (c enum) String() string { return *c.value }
+func (c enum) Type() string   { return strings.Join(c.valid, "|") }
+
+func (c enum) Set(text string) (err error) {
+	*c.value, err = strictyaml.Choose("value", text, c.valid)
+	return err
+}
+
+func enumFlag(command *cobra.Command, value *string, name, usage string, valid []string) {
+	command.Flags().Var(enum{value, valid}, name, usage)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(valid, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -4,18 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/png"
 	"io"
 	"io/fs"
 
 	"github.com/spf13/cobra"
 
 	"repro/datasets"
+	"repro/datasets/catalogue"
+	"repro/datasets/inspect"
 	"repro/experiments"
 	"repro/runner"
 )
 
 func (a *app) dataCommand() *cobra.Command {
-	return group("data", "Download, inspect or export datasets", a.fetchCommand(), a.inspectCommand(), a.exportCommand())
+	return group("data", "Download, inspect, preview or export datasets", a.fetchCommand(), a.inspectCommand(), a.previewCommand(), a.exportCommand())
 }
 
 func (a *app) fetchCommand() *cobra.Command {
@@ -31,25 +34,19 @@ func (a *app) fetchCommand() *cobra.Command {
 		e, err := inv.parse(args[0])
 		if errors.Is(err, fs.ErrNotExist) {
 			var spec datasets.Spec
-			spec, err = datasets.Lookup(args[0])
+			spec, err = catalogue.Lookup(args[0])
 			e = &experiments.Experiment{Source: experiments.Source{Dir: "."}, Datasets: []experiments.Dataset{{Name: args[0], Spec: spec}}}
 		}
 		if err != nil {
 			return err
 		}
-		return inv.fetch(command.Context(), e)
+		return inv.withOptions(func(options runner.Options) error { return fetchAll(command.Context(), e, options) })
 	}
 	return command
 }
 
-// fetch tries every dataset, since some can only be had by hand.
-func (inv *invocation) fetch(ctx context.Context, e *experiments.Experiment) error {
-	progress := inv.newProgress()
-	defer progress.close()
-	options, err := inv.runnerOptions(progress)
-	if err != nil {
-		return err
-	}
+// fetchAll tries every dataset, since some can only be had by hand.
+func fetchAll(ctx context.Context, e *experiments.Experiment, options runner.Options) error {
 	var problems []error
 	for i, d := range e.Datasets {
 		if i > 0 && d.Name == e.Datasets[i-1].Name && d.Spec.Path == e.Datasets[i-1].Spec.Path {
@@ -58,7 +55,7 @@ func (inv *invocation) fetch(ctx context.Context, e *experiments.Experiment) err
 		if err := runner.Fetch(ctx, e, d, options); err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", d.Name, err))
 		} else {
-			progress.Log(d.Name + " is ready")
+			options.Progress.Log(d.Name + " is ready")
 		}
 	}
 	return errors.Join(problems...)
@@ -71,9 +68,35 @@ func (a *app) inspectCommand() *cobra.Command {
 		Example: "  repro data inspect clips.zip",
 		Args:    arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return datasets.Inspect(command.Context(), args[0], a.stdout)
+			return inspect.Inspect(command.Context(), args[0], a.stdout)
 		},
 	}
+}
+
+func (a *app) previewCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "preview EXPERIMENT DATASET -o FILE.png",
+		Short:   "Draw a contact sheet of the pictures that a dataset's network or models will see",
+		Example: "  repro data preview grnet/table1 AFEW-faces --data ~/data -o faces.png",
+	}
+	inv, out := a.newInvocation(command), a.newBinaryOutput(command, outputKind{name: "contact sheet"})
+	clips := command.Flags().Int("clips", 12, "the `number` of clips to show, evenly spaced")
+	frames := command.Flags().Int("frames", 8, "the `number` of frames to show of each")
+	return inv.onDataset(command, func(e *experiments.Experiment, d experiments.Dataset, options runner.Options) error {
+		const mostTiles = 5000
+		if *clips < 1 || *frames < 1 || *clips > mostTiles / *frames {
+			return fmt.Errorf("--clips and --frames must be at least 1, and show at most %d pictures together", mostTiles)
+		}
+		sheet, err := runner.Preview(command.Context(), e, d, options, *clips, *frames)
+		if err != nil {
+			return d.Place.Blame(err)
+		}
+		page, err := sheet.Image()
+		if err != nil {
+			return err
+		}
+		return out.write(func(w io.Writer) error { return png.Encode(w, page) })
+	})
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -81,10 +104,21 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:     "export EXPERIMENT DATASET -o FILE.npz",
 		Short:   "Write a dataset's subspaces, labels and splits for NumPy",
 		Example: "  repro data export demo actions -o actions.npz",
-		Args:    arguments(2, 2),
 	}
-	inv, out := a.newInvocation(command), a.newBinaryOutput(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
+	inv, out := a.newInvocation(command), a.newBinaryOutput(command, outputKind{name: "exported dataset"})
+	return inv.onDataset(command, func(e *experiments.Experiment, d experiments.Dataset, options runner.Options) error {
+		data, err := runner.Open(command.Context(), e, d, options)
+		if err != nil {
+			return d.Place.Blame(err)
+		}
+		return out.write(func(w io.Writer) error { return data.Export(command.Context(), w, e.Seed) })
+	})
+}
+
+// onDataset returns a command whose arguments are an experiment and one of its datasets.
+func (inv *invocation) onDataset(command *cobra.Command, run func(*experiments.Experiment, experiments.Dataset, runner.Options) error) *cobra.Command {
+	command.Args = arguments(2, 2)
+	command.RunE = func(_ *cobra.Command, args []string) error {
 		inv.source.Datasets = args[1:]
 		e, err := inv.parse(args[0])
 		if err != nil {
@@ -93,17 +127,7 @@ func (a *app) exportCommand() *cobra.Command {
 		if len(e.Datasets) > 1 {
 			return fmt.Errorf("%s is several datasets; name one, such as '%s'", args[1], e.Datasets[0].Label)
 		}
-		progress := inv.newProgress()
-		defer progress.close()
-		options, err := inv.runnerOptions(progress)
-		if err != nil {
-			return err
-		}
-		data, err := runner.Open(command.Context(), e, e.Datasets[0], options)
-		if err != nil {
-			return e.Datasets[0].Place.Blame(err)
-		}
-		return out.write(func(w io.Writer) error { return data.Export(command.Context(), w, e.Seed) })
+		return inv.withOptions(func(options runner.Options) error { return run(e, e.Datasets[0], options) })
 	}
 	return command
 }

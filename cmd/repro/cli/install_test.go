@@ -68,6 +68,37 @@ func TestAnotherModuleTrainsAGrNet(t *testing.T) {
 	}
 }
 
+// rebuild builds the checkout as if one of its files had been edited.
+func rebuild(f folder, program, file string, edit func(string) string) {
+	source := checkout(f.T)
+	victim, edited := filepath.Join(source.dir, file), filepath.Join(f.dir, "edited"+filepath.Ext(file))
+	text, err := os.ReadFile(victim)
+	f.must(err)
+	f.write(filepath.Base(edited), edit(string(text)))
+	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{victim: edited}})
+	f.must(err)
+	f.write("overlay.json", string(overlay))
+	source.run("go", "build", "-overlay", filepath.Join(f.dir, "overlay.json"), "-o", program, "./cmd/repro")
+}
+
+func TestAnEditRetrainsWhatRunsIt(t *testing.T) {
+	testenv.Slow(t)
+	f := newFolder(t)
+	program := filepath.Join(f.dir, "repro")
+	f.write("e.yaml", "datasets: {d: {use: synthetic-actions, protocol: {repeats: 1}}}\nmodels: {A: {type: gda}, B: {type: dcc}, C: {type: nearest-subspace}}")
+	for _, step := range []struct{ file, want string }{
+		{"cmd/repro/main.go", "3 trials ran, 0 reused"},
+		{"reports/regression/check.go", "0 trials ran, 3 reused"},
+		{"models/dcc/dcc.go", "1 trial ran, 2 reused"},
+		{"internal/linalg/gemm.go", "3 trials ran, 0 reused"},
+	} {
+		rebuild(f, program, step.file, func(text string) string { return text + "\nfunc init() { print() }\n" })
+		if output, err := f.command(program, "run", "e.yaml").CombinedOutput(); err != nil || !strings.Contains(string(output), step.want) {
+			t.Errorf("after an edit to %s, want %s: %v\n%s", step.file, step.want, err, output)
+		}
+	}
+}
+
 func TestAPlantedFaultIsCaughtWithAWarmStore(t *testing.T) {
 	testenv.Slow(t)
 	f, source := newFolder(t), checkout(t)
@@ -77,14 +108,9 @@ func TestAPlantedFaultIsCaughtWithAWarmStore(t *testing.T) {
 	f.run(program, "baseline", "sweep.yaml", "-o", "base.json")
 	f.run(program, "check", "sweep.yaml", "--baseline", "base.json")
 
-	victim := filepath.Join(source.dir, "models/internal/sgd/train.go")
-	text, err := os.ReadFile(victim)
-	f.must(err)
-	f.write("faulty.go", strings.Replace(string(text), "Rate: t.options.Rate,", "Rate: -t.options.Rate,", 1))
-	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{victim: filepath.Join(f.dir, "faulty.go")}})
-	f.must(err)
-	f.write("overlay.json", string(overlay))
-	source.run("go", "build", "-overlay", filepath.Join(f.dir, "overlay.json"), "-o", program, "./cmd/repro")
+	rebuild(f, program, "nn/trainer.go", func(text string) string {
+		return strings.Replace(text, "t.rate = t.peakRate", "t.rate = -t.peakRate", 1)
+	})
 
 	check := f.command(program, "check", "sweep.yaml", "--baseline", "base.json")
 	if output, _ := check.CombinedOutput(); check.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), "6 trials ran, 0 reused, 0 failed") {

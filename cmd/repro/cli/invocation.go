@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"repro/experiments"
+	"repro/internal/words"
 	"repro/reports"
 	"repro/runner"
 	"repro/runner/record"
@@ -57,25 +58,38 @@ func (a *app) newInvocation(command *cobra.Command) *invocation {
 	inv := &invocation{app: a, command: command, shorthands: map[string]string{}}
 	command.ValidArgsFunction = completeExperiment
 	command.Flags().StringArrayVar(&inv.source.Set, "set", nil, "override a key of the file, as in models.GrNet.rate=0.1 or 'datasets.*.protocol.repeats=3' (`KEY=VALUE`, repeatable)")
-	command.Flags().BoolVar(&inv.options.Fetch, "fetch", false, "download missing datasets that have a public address")
+	return inv.fetching()
+}
+
+func (inv *invocation) fetching() *invocation {
+	inv.command.Flags().BoolVar(&inv.options.Fetch, "fetch", false, "download missing datasets that have a public address")
+	return inv
+}
+
+func (inv *invocation) budgeting() *invocation {
+	inv.command.Flags().StringVar(&inv.memory, "memory", "", "the budget for trials in flight, such as 8GB (`size`; default 3/4 of the machine's)")
 	return inv
 }
 
 // choosing adds the flags that pick rows, columns and records.
 func (inv *invocation) choosing() *invocation {
-	flags := inv.command.Flags()
-	flags.StringArrayVarP(&inv.source.Models, "model", "m", nil, "keep only the rows with this `name` or label; * matches anything (repeatable)")
-	flags.StringArrayVarP(&inv.source.Datasets, "dataset", "d", nil, "keep only the datasets with this `name` or label (repeatable)")
-	flags.BoolVar(&inv.options.AnyBuild, "any-build", false, "reuse records made by other builds of repro, which can hide a regression")
+	choosingFlags(inv.command, &inv.source)
+	inv.command.Flags().BoolVar(&inv.options.AnyBuild, "any-build", false, "reuse records although the code that made them has changed, which can hide a regression")
 	return inv
+}
+
+func choosingFlags(command *cobra.Command, source *experiments.Source) {
+	flags := command.Flags()
+	flags.StringArrayVarP(&source.Models, "model", "m", nil, "keep only the rows with this `name` or label; * matches anything (repeatable)")
+	flags.StringArrayVarP(&source.Datasets, "dataset", "d", nil, "keep only the datasets with this `name` or label (repeatable)")
 }
 
 // executing adds the flags that say where and how trials run.
 func (inv *invocation) executing() *invocation {
-	flags := inv.command.Flags()
-	flags.StringVar(&inv.memory, "memory", "", "the budget for trials in flight, such as 8GB (`size`; default 3/4 of the machine's)")
+	flags := inv.budgeting().command.Flags()
 	flags.DurationVar(&inv.options.CheckpointEvery, "checkpoint-every", 0, "the time between saves of a long training (default 30s)")
-	choiceFlag(inv.command, &inv.executor, "executor", "where trials run", []string{"local", "slurm"})
+	flags.BoolVar(&inv.options.FailFast, "fail-fast", false, "stop at the first trial that fails")
+	enumFlag(inv.command, &inv.executor, "executor", "where trials run", []string{"local", "slurm"})
 	for _, shorthand := range [][3]string{
 		{"timeout", "timeout", "fail a trial after this `time`, such as 90m"},
 		{"slurm-partition", "slurm.partition", "the partition's `name`"},
@@ -109,73 +123,76 @@ func (inv *invocation) parse(name string) (*experiments.Experiment, error) {
 			source.Set = append(source.Set, key+"="+value)
 		}
 	}
-	e, err := source.Parse()
-	if err != nil {
-		return nil, err
-	}
-	return e, inv.protectData(e)
+	return source.Parse()
 }
 
-// runnerOptions completes the options from the flags of all commands.
-func (inv *invocation) runnerOptions(progress runner.Progress) (runner.Options, error) {
+// withOptions completes the runner's options from the flags of all commands, and shows progress until use returns.
+func (inv *invocation) withOptions(use func(runner.Options) error) error {
 	options := inv.options
-	options.Store, options.Workers, options.Progress = inv.store(), inv.workers, progress
-	options.DataDir = inv.dataFolder()
-	options.Command = append([]string{"repro"}, inv.args...)
 	if inv.memory != "" {
 		bytes, err := humanize.ParseBytes(inv.memory)
 		if err != nil || bytes < 1<<20 {
-			return options, fmt.Errorf("--memory: expected a size such as 500MB or 8GB, but found %q", inv.memory)
+			return fmt.Errorf("--memory: expected a size such as 500MB or 8GB, but found %q", inv.memory)
 		}
 		options.Memory = int64(bytes)
 	}
-	return options, nil
+	progress := inv.newProgress()
+	defer progress.close()
+	options.Store, options.DataDir, options.Workers, options.Progress = inv.store(), inv.dataFolder(), inv.workers, progress
+	options.Command = append([]string{"repro"}, inv.args...)
+	return use(options)
 }
 
 // withPlan plans an experiment, and shows progress until use returns.
-func (inv *invocation) withPlan(ctx context.Context, name string, use func(*runner.Plan) error) error {
-	e, err := inv.parse(name)
-	if err != nil {
-		return err
-	}
-	progress := inv.newProgress()
-	defer progress.close()
-	options, err := inv.runnerOptions(progress)
-	if err != nil {
-		return err
-	}
-	plan, err := runner.NewPlan(ctx, e, options)
-	if err != nil {
-		return err
-	}
-	return use(plan)
+func (inv *invocation) withPlan(ctx context.Context, e *experiments.Experiment, use func(*runner.Plan) error) error {
+	return inv.withOptions(func(options runner.Options) error {
+		plan, err := runner.NewPlan(ctx, e, options)
+		if err != nil {
+			return err
+		}
+		return use(plan)
+	})
 }
 
-// run executes the trials that have no record, and builds the report.
-func (inv *invocation) run(ctx context.Context, name string) (*reports.Report, record.Counts, error) {
+// execute runs the trials that have no record.
+func (inv *invocation) execute(ctx context.Context, e *experiments.Experiment) (done *runner.Plan, err error) {
 	shard, err := parseShard(inv.shard)
 	if err != nil {
-		return nil, record.Counts{}, err
+		return nil, err
 	}
 	if inv.detach && inv.executor != "slurm" {
-		return nil, record.Counts{}, errors.New("--detach needs --executor slurm")
+		return nil, errors.New("--detach needs --executor slurm")
 	}
-	var run *record.Manifest
-	err = inv.withPlan(ctx, name, func(plan *runner.Plan) error {
+	err = inv.withPlan(ctx, e, func(plan *runner.Plan) error {
 		if err := plan.Runnable(); err != nil {
 			return err
 		}
-		run = plan.Manifest
 		if err := plan.Run(ctx, inv.newExecutor(plan), shard); err != nil {
 			return failure{err}
 		}
+		done = plan
 		return nil
 	})
+	return done, err
+}
+
+// report is execute, followed by the report of the run.
+func (inv *invocation) report(ctx context.Context, e *experiments.Experiment) (*reports.Report, error) {
+	plan, err := inv.execute(ctx, e)
 	if err != nil {
-		return nil, record.Counts{}, err
+		return nil, err
 	}
-	report, err := reports.Build(inv.store(), run)
-	return report, run.Counts, err
+	inv.store().AddFailures(plan.Manifest)
+	return reports.Build(inv.store(), plan.Manifest)
+}
+
+// run is report for an experiment as the command line names it.
+func (inv *invocation) run(ctx context.Context, name string) (*reports.Report, error) {
+	e, err := inv.parse(name)
+	if err != nil {
+		return nil, err
+	}
+	return inv.report(ctx, e)
 }
 
 func (inv *invocation) newExecutor(plan *runner.Plan) runner.Executor {
@@ -203,5 +220,5 @@ func failedTrials(counts record.Counts) error {
 	if counts.Failed == 0 {
 		return nil
 	}
-	return failure{fmt.Errorf("%d of %s failed", counts.Failed, count(counts.Ran+counts.Reused+counts.Failed, "trial"))}
+	return failure{fmt.Errorf("%d of %s failed", counts.Failed, words.Count(counts.Ran+counts.Reused+counts.Failed, "trial"))}
 }

@@ -4,21 +4,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
-	"gopkg.in/yaml.v3"
 
-	"repro/datasets"
+	"repro/datasets/catalogue"
+	"repro/datasets/steps"
 	"repro/experiments"
-	"repro/internal/atomicfile"
 	"repro/internal/metrics"
 	"repro/internal/strictyaml"
 	"repro/models"
-	"repro/runner"
+	"repro/nn"
 )
 
 // topic is something that ships, which `list` can describe.
@@ -31,24 +28,28 @@ func topics() ([]topic, error) {
 	var all []topic
 	for _, name := range experiments.Shipped() {
 		source, _ := experiments.FindShipped(name)
-		e, err := source.Parse()
+		title, err := source.Title()
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, topic{"Experiments (repro run NAME)", name, e.Title, func(w io.Writer) error {
+		all = append(all, topic{"Experiments (repro run NAME)", name, title, func(w io.Writer) error {
 			_, err := w.Write(source.Text)
 			return err
 		}})
 	}
-	for _, entry := range datasets.Catalogue() {
+	for _, entry := range catalogue.Entries() {
 		all = append(all, topic{"Datasets (use: NAME)", entry.Name, entry.Summary, func(w io.Writer) error {
-			encoder := yaml.NewEncoder(w)
-			encoder.SetIndent(2)
-			return encoder.Encode(entry)
+			return strictyaml.Write(w, entry)
 		}})
 	}
+	for _, kind := range steps.Types() {
+		all = append(all, optionsTopic("Steps of a dataset (steps: [NAME])", kind.Name, kind.Summary, kind.New()))
+	}
 	for _, kind := range models.Types() {
-		all = append(all, topic{"Models (type: NAME)", kind.Name, kind.Summary, func(w io.Writer) error { return describeType(w, kind) }})
+		all = append(all, optionsTopic("Models (type: NAME)", kind.Name, kind.Summary, kind.New()))
+	}
+	for _, kind := range nn.LayerTypes() {
+		all = append(all, optionsTopic("Layers of a network (layers: [NAME])", kind.Name, kind.Summary, kind.New()))
 	}
 	for _, name := range metrics.Names() {
 		metric, _ := metrics.Lookup(name)
@@ -72,7 +73,7 @@ func topicNames(all []topic) []string {
 func (a *app) listCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list [NAME]",
-		Short:   "Show the experiments, datasets, models and metrics that ship, or one in full",
+		Short:   "Show the experiments, datasets, steps, models, layers and metrics that ship, or one in full",
 		Example: "  repro list\n  repro list grnet\n  repro list grnet/table1 > mine.yaml",
 		Args:    arguments(0, 1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -87,14 +88,27 @@ func (a *app) listCommand() *cobra.Command {
 			if len(args) == 0 {
 				return listTopics(a.stdout, all)
 			}
-			names := topicNames(all)
-			name, err := strictyaml.Choose("name", args[0], names)
-			if err != nil {
-				return err
-			}
-			return all[slices.Index(names, name)].describe(a.stdout)
+			return describeTopics(a.stdout, all, args[0])
 		},
 	}
+}
+
+// describeTopics shows every topic of a name, since a step, a model and a layer may share one.
+func describeTopics(w io.Writer, all []topic, written string) error {
+	name, err := strictyaml.Choose("name", written, topicNames(all))
+	if err != nil {
+		return err
+	}
+	named := slices.DeleteFunc(all, func(t topic) bool { return !strictyaml.SameKey(t.name, name) })
+	for i, t := range named {
+		if len(named) > 1 {
+			fmt.Fprintf(w, "%s# %s\n", strings.Repeat("\n", min(i, 1)), t.section)
+		}
+		if err := t.describe(w); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func listTopics(w io.Writer, all []topic) error {
@@ -109,75 +123,28 @@ func listTopics(w io.Writer, all []topic) error {
 	return columns.Flush()
 }
 
-func describeType(w io.Writer, kind models.Type) error {
-	fmt.Fprintf(w, "%s: %s\n", kind.Name, kind.Summary)
-	for _, option := range strictyaml.Options(kind.New()) {
-		value, err := json.Marshal(option.Default)
-		if err != nil {
-			return err
+// optionsTopic describes a struct of options, which holds their defaults.
+func optionsTopic(section, name, summary string, defaults any) topic {
+	return topic{section, name, summary, func(w io.Writer) error {
+		fmt.Fprintf(w, "%s: %s\n", name, summary)
+		return describeOptions(w, defaults)
+	}}
+}
+
+func describeOptions(w io.Writer, defaults any) error {
+	for _, option := range strictyaml.Options(defaults) {
+		fmt.Fprintf(w, "\n  %s:", option.Key)
+		if !option.Unset {
+			value, err := json.Marshal(option.Default)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(w, " %s", value)
 		}
-		fmt.Fprintf(w, "\n  %s: %s", option.Key, value)
 		if len(option.Choices) > 0 {
 			fmt.Fprintf(w, "  (%s)", strings.Join(option.Choices, ", "))
 		}
 		fmt.Fprintf(w, "\n      %s\n", option.Doc)
 	}
 	return nil
-}
-
-func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "init [FILE]",
-		Short:   "Write a starter experiment file that runs as it is",
-		Example: "  repro init\n  repro run experiment.yaml",
-		Args:    arguments(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			path := append(args, "experiment.yaml")[0]
-			if _, err := os.Lstat(path); err == nil {
-				return fmt.Errorf("%s exists already; name another file", path)
-			}
-			if err := atomicfile.WriteBytes(path, experiments.Starter); err != nil {
-				return err
-			}
-			printf(a.stderr, "wrote %s; run it with: repro run %s\n", path, shellescape.Quote(path))
-			return nil
-		},
-	}
-}
-
-func (a *app) schemaCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "schema",
-		Short:   "Print the JSON Schema of experiment files, for editors",
-		Example: "  repro schema -o repro.schema.json",
-		Args:    arguments(0, 0),
-	}
-	out := a.newOutput(command)
-	command.RunE = func(*cobra.Command, []string) error {
-		return out.write(func(w io.Writer) error { return writeJSON(w, experiments.Schema()) })
-	}
-	return command
-}
-
-func (a *app) versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version, and the build that records are filed under",
-		Args:  arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			build, err := runner.ThisBuild()
-			if err != nil {
-				return err
-			}
-			fmt.Fprintf(a.stdout, "repro %s, build %s, %s %s", build.Version, build.ID, build.Go, build.Platform)
-			if build.Commit != "" {
-				fmt.Fprintf(a.stdout, ", commit %.12s", build.Commit)
-			}
-			if build.Modified {
-				fmt.Fprint(a.stdout, " with changes")
-			}
-			fmt.Fprintln(a.stdout)
-			return nil
-		},
-	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"repro/internal/formats/npy"
-	"repro/reports"
+	"repro/reports/render"
 	"repro/runner"
 	"repro/runner/saved"
 )
@@ -25,7 +25,7 @@ func (a *app) saveCommand() *cobra.Command {
 		Example: "  repro model save demo actions GrNet-1Block -o net.zip",
 		Args:    arguments(3, 3),
 	}
-	inv, out := a.newInvocation(command), a.newBinaryOutput(command)
+	inv, out := a.newInvocation(command), a.newBinaryOutput(command, modelKind)
 	split := command.Flags().Int("split", 1, "the `number` of the split to train on")
 	all := command.Flags().Bool("all", false, "train on every sample, those that the table tests on too")
 	command.MarkFlagsMutuallyExclusive("split", "all")
@@ -38,7 +38,11 @@ func (a *app) saveCommand() *cobra.Command {
 			index = runner.AllSamples
 		}
 		inv.source.Datasets, inv.source.Models, inv.options.KeepModels = args[1:2], args[2:], true
-		return inv.withPlan(command.Context(), args[0], func(plan *runner.Plan) error {
+		e, err := inv.parse(args[0])
+		if err != nil {
+			return err
+		}
+		return inv.withPlan(command.Context(), e, func(plan *runner.Plan) error {
 			path, err := plan.Train(command.Context(), index)
 			if err = errors.Join(diskFailure(err), failedTrials(plan.Manifest.Counts)); err != nil {
 				return err
@@ -56,12 +60,14 @@ func (a *app) saveCommand() *cobra.Command {
 // applying returns a command that opens a saved model and applies it to the samples at a path.
 func applying(command *cobra.Command, apply func(model *saved.Model, path, pattern string) error) *cobra.Command {
 	pattern := command.Flags().String("files", "", "a path `pattern` like a dataset's, without {label}, if the files are not laid out as in training")
+	trust := command.Flags().Bool("trust", false, "run the program that the model's steps name, which can do all that you can")
 	command.Args = arguments(2, 2)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		model, err := saved.Open(args[0])
 		if err != nil {
 			return err
 		}
+		model.Recipe.Trusted = *trust
 		return apply(model, args[1], *pattern)
 	}
 	return command
@@ -73,18 +79,15 @@ func (a *app) classifyCommand() *cobra.Command {
 		Short:   "Print, as CSV, the class of each sample in a file, folder or archive",
 		Example: "  repro model classify net.zip new-clips",
 	}
-	out := a.newOutput(command)
+	out := a.newOutput(command, outputKind{name: "list of classes"})
 	return applying(command, func(model *saved.Model, path, pattern string) error {
 		samples, classes, err := model.Classify(command.Context(), path, pattern)
 		if err != nil {
 			return err
 		}
-		if err := a.protectSamples(path, samples); err != nil {
-			return err
-		}
 		rows := [][]string{{"sample", "class"}}
 		for i, sample := range samples {
-			rows = append(rows, []string{reports.CSVText(sample), reports.CSVText(classes[i])})
+			rows = append(rows, []string{render.CSVText(sample), render.CSVText(classes[i])})
 		}
 		return out.write(func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
 	})
@@ -96,13 +99,10 @@ func (a *app) embedCommand() *cobra.Command {
 		Short:   "Write the network's features of each sample, as the arrays features and samples",
 		Example: "  repro model embed net.zip new-clips -o features.npz",
 	}
-	out := a.newBinaryOutput(command)
+	out := a.newBinaryOutput(command, outputKind{name: "file of features"})
 	return applying(command, func(model *saved.Model, path, pattern string) error {
 		samples, features, err := model.Embed(command.Context(), path, pattern)
 		if err != nil {
-			return err
-		}
-		if err := a.protectSamples(path, samples); err != nil {
 			return err
 		}
 		return out.write(func(w io.Writer) error {

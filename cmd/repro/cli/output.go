@@ -9,47 +9,67 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"repro/experiments"
 	"repro/internal/atomicfile"
-	"repro/internal/strictyaml"
-	"repro/reports"
+	"repro/reports/render"
 )
 
 // output is where a command's result goes, and in what format.
 type output struct {
-	stdout       io.Writer
+	app          *app
+	kind         outputKind
 	path, format string
 	formats      []string
 }
 
 // newOutput gives a command -o and, if it has several formats, --format.
-func (a *app) newOutput(command *cobra.Command, formats ...string) *output {
-	o := a.outputFlag(command, "output", "o", "write to this `file` instead of standard output", formats...)
+func (a *app) newOutput(command *cobra.Command, of outputKind, formats ...string) *output {
+	o := a.outputFlag(command, of, "output", "o", "write to this `file` instead of standard output", formats...)
 	if len(formats) > 1 {
-		choiceFlag(command, &o.format, "format", "the format (default by the extension of -o, or "+formats[0]+")", formats)
+		enumFlag(command, &o.format, "format", "the format (default by the extension of -o, or "+formats[0]+")", formats)
 	}
 	return o
 }
 
 // newBinaryOutput gives a command a required -o.
-func (a *app) newBinaryOutput(command *cobra.Command) *output {
-	o := a.outputFlag(command, "output", "o", "the `file` to write")
+func (a *app) newBinaryOutput(command *cobra.Command, of outputKind) *output {
+	o := a.outputFlag(command, of, "output", "o", "the `file` to write")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	return o
 }
 
-func (a *app) outputFlag(command *cobra.Command, name, shorthand, usage string, formats ...string) *output {
-	o := &output{stdout: a.stdout, formats: formats}
+func (a *app) outputFlag(command *cobra.Command, of outputKind, name, shorthand, usage string, formats ...string) *output {
+	o := &output{app: a, kind: of, formats: formats}
 	command.Flags().StringVarP(&o.path, name, shorthand, "", usage)
+	if command.Flags().Lookup("force") == nil {
+		command.Flags().BoolVar(&a.force, "force", false, "replace a file even if repro did not write it")
+	}
 	a.outputs = append(a.outputs, o)
 	return o
+}
+
+// checkOutputs refuses, before any work, a path that cannot take the result.
+func (a *app) checkOutputs() error {
+	for _, o := range a.outputs {
+		if o.path == "" {
+			continue
+		}
+		if err := o.mayReplace(); err != nil {
+			return err
+		}
+		if len(o.formats) > 1 && !slices.Contains(o.formats, o.chosenFormat()) {
+			return fmt.Errorf("this command writes no %s files; change the extension of %s, or give --format (%s)",
+				filepath.Ext(o.path), o.path, strings.Join(o.formats, ", "))
+		}
+	}
+	return nil
 }
 
 var formatOfExtension = map[string]string{
@@ -64,14 +84,43 @@ func (o *output) chosenFormat() string {
 	return cmp.Or(o.format, formatOfExtension[strings.ToLower(filepath.Ext(o.path))])
 }
 
-func (o *output) write(write func(io.Writer) error) (err error) {
+// stream returns the standard stream that the output goes to, also by a name such as /dev/stdout, or nil.
+func (o *output) stream() io.Writer {
 	if o.path == "" {
-		buffered := bufio.NewWriter(o.stdout)
-		err = cmp.Or(write(buffered), buffered.Flush())
-	} else {
-		err = writeFile(o.path, write)
+		return o.app.stdout
 	}
-	return diskFailure(err)
+	target, _ := os.Stat(o.path)
+	for _, stream := range []io.Writer{o.app.stdout, o.app.stderr} {
+		if file, ok := stream.(*os.File); ok {
+			if info, err := file.Stat(); err == nil && os.SameFile(info, target) {
+				return stream
+			}
+		}
+	}
+	return nil
+}
+
+// write replaces a file only once its new content is whole. It writes straight to streams, devices and pipes.
+func (o *output) write(write func(io.Writer) error) error {
+	if stream := o.stream(); stream != nil {
+		buffered := bufio.NewWriter(stream)
+		return diskFailure(cmp.Or(write(buffered), buffered.Flush()))
+	}
+	if err := o.mayReplace(); err != nil { // again, since the work may have taken hours
+		return err
+	}
+	if info, err := os.Stat(o.path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.Create(o.path)
+		if err == nil {
+			err = cmp.Or(write(file), file.Close())
+		}
+		return diskFailure(err)
+	}
+	if err := atomicfile.Write(o.path, o.kind.sealing(o.chosenFormat(), write)); err != nil {
+		return diskFailure(err)
+	}
+	o.keepReceipt()
+	return nil
 }
 
 // diskFailure marks the error of a file that cannot be written as a failure, and leaves others as they are.
@@ -91,27 +140,15 @@ func (o *output) writeBytes(content []byte) error {
 
 // renderer is a result that has several formats.
 type renderer interface {
-	Write(w io.Writer, format string, options reports.Options) error
+	Write(w io.Writer, format string, options render.Options) error
 }
 
 func (o *output) render(result renderer, orientation string) error {
-	options := reports.Options{Orientation: experiments.Orientation(orientation)}
-	if width, ok := terminalWidth(o.stdout); ok && o.path == "" {
+	options := render.Options{Orientation: experiments.Orientation(orientation)}
+	if width, ok := terminalWidth(o.app.stdout); ok && o.path == "" {
 		options.Width, options.Color = width, os.Getenv("NO_COLOR") == ""
 	}
 	return o.write(func(w io.Writer) error { return result.Write(w, o.chosenFormat(), options) })
-}
-
-// writeFile replaces a file only once its new content is whole. It writes through links, devices and pipes.
-func writeFile(path string, write func(io.Writer) error) error {
-	if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() {
-		return atomicfile.Write(path, write)
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(write(file), file.Close())
 }
 
 func terminalWidth(w io.Writer) (width int, isTerminal bool) {
@@ -121,25 +158,6 @@ func terminalWidth(w io.Writer) (width int, isTerminal bool) {
 	}
 	width, _, err := term.GetSize(int(file.Fd()))
 	return width, err == nil
-}
-
-// choice is a flag with a fixed set of values, so that a wrong one is refused before any work.
-type choice struct {
-	value *string
-	valid []string
-}
-
-func (c choice) String() string { return *c.value }
-func (c choice) Type() string   { return strings.Join(c.valid, "|") }
-
-func (c choice) Set(text string) (err error) {
-	*c.value, err = strictyaml.Choose("value", text, c.valid)
-	return err
-}
-
-func choiceFlag(command *cobra.Command, value *string, name, usage string, valid []string) {
-	command.Flags().Var(choice{value, valid}, name, usage)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(valid, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 // printable keeps names from files and data from steering the terminal.
@@ -154,8 +172,4 @@ func printable(text string) string {
 
 func printf(w io.Writer, format string, args ...any) {
 	fmt.Fprint(w, printable(fmt.Sprintf(format, args...)))
-}
-
-func count(n int, noun string) string {
-	return english.Plural(n, noun, "")
 }

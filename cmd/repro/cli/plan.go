@@ -1,17 +1,22 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"repro/internal/words"
+	"repro/reports/render"
 	"repro/runner"
 	"repro/runner/record"
 )
+
+// planKind knows a plan's JSON as the manifest of a run that has not started.
+var planKind = outputKind{"plan", byStart(regexp.MustCompile(`^\{\s*"version": 0,\s*"id": "",\s*"experiment": `).Match)}
 
 func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -20,27 +25,24 @@ func (a *app) planCommand() *cobra.Command {
 		Example: "  repro plan grnet/table1 --data ~/data",
 		Args:    arguments(1, 1),
 	}
-	inv, out := a.newInvocation(command).choosing(), a.newOutput(command, "table", "json")
+	inv, out := a.newInvocation(command).choosing(), a.newOutput(command, planKind, "table", "json")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		e, err := inv.parse(args[0])
+		if err != nil {
+			return err
+		}
 		var plan *runner.Plan
-		if err := inv.withPlan(command.Context(), args[0], func(p *runner.Plan) error { plan = p; return nil }); err != nil {
+		if err := inv.withPlan(command.Context(), e, func(p *runner.Plan) error { plan = p; return nil }); err != nil {
 			return err
 		}
 		return out.write(func(w io.Writer) error {
 			if out.chosenFormat() == "json" {
-				return writeJSON(w, plan.Manifest)
+				return render.JSON(w, plan.Manifest)
 			}
 			return writePlan(w, plan)
 		})
 	}
 	return command
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }
 
 func newColumns(w io.Writer) *tabwriter.Writer {
@@ -62,6 +64,7 @@ func writePlan(w io.Writer, plan *runner.Plan) error {
 		for _, cell := range cells[:len(plan.Manifest.Rows)] {
 			printf(columns, "  %s\t%s\n", cell.Row, describeCell(plan, cell))
 		}
+		writeDescriptions(columns, plan, cells[:len(plan.Manifest.Rows)])
 		cells = cells[len(plan.Manifest.Rows):]
 		fmt.Fprintln(columns)
 	}
@@ -72,19 +75,44 @@ func writePlan(w io.Writer, plan *runner.Plan) error {
 		}
 	}
 	printf(columns, "%s is valid: %s, %s; %d to run, %d stored.\n", plan.Experiment.Name,
-		count(len(plan.Manifest.Rows), "row"), count(len(plan.Trials), "trial"), len(plan.Trials)-stored, stored)
+		words.Count(len(plan.Manifest.Rows), "row"), words.Count(len(plan.Trials), "trial"), len(plan.Trials)-stored, stored)
 	return columns.Flush()
 }
 
+// writeDescriptions prints what the models say of themselves. Rows that say the same, as in a sweep of rates, share that.
+func writeDescriptions(w io.Writer, plan *runner.Plan, cells []record.Cell) {
+	var texts []string
+	rows := map[string][]string{}
+	for _, cell := range cells {
+		if cell.Skipped != "" {
+			continue
+		}
+		if text := strings.Join(plan.Trial(cell.Keys[0]).Describe(), "\n    "); text != "" {
+			if rows[text] == nil {
+				texts = append(texts, text)
+			}
+			rows[text] = append(rows[text], cell.Row)
+		}
+	}
+	for _, text := range texts {
+		others := ""
+		if n := len(rows[text]) - 1; n > 0 {
+			others = " and " + words.Count(n, "more row")
+		}
+		printf(w, "\n  %s%s:\n", rows[text][0], others)
+		fmt.Fprintf(w, "    %s\n", text)
+	}
+}
+
 func describeDataset(d record.Dataset) string {
-	samples := count(d.Samples, "sample")
+	samples := words.Count(d.Samples, "sample")
 	if d.Synthetic {
-		samples = count(d.Samples, "synthetic sample")
+		samples = words.Count(d.Samples, "synthetic sample")
 	}
 	if d.Dropped > 0 {
 		samples += fmt.Sprintf(" (%d dropped)", d.Dropped)
 	}
-	return fmt.Sprintf("%s of %s in %s, %s", d.Task, samples, count(len(d.Classes), "class"), count(len(d.Splits), "split"))
+	return fmt.Sprintf("%s of %s in %s, %s", d.Task, samples, words.Count(len(d.Classes), "class"), words.Count(len(d.Splits), "split"))
 }
 
 func describeCell(plan *runner.Plan, cell record.Cell) string {

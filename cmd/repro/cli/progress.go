@@ -11,7 +11,9 @@ import (
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
+	"repro/datasets"
 	"repro/internal/metrics"
+	"repro/internal/words"
 	"repro/runner"
 	"repro/runner/record"
 )
@@ -38,6 +40,8 @@ type progress struct {
 	work            *estimate
 	counts          record.Counts
 	total, finished int
+	// epochs says how far each training in flight has come.
+	epochs map[*runner.Trial]string
 
 	// status has its own lock, since the bar reads it while out is being written.
 	status struct {
@@ -47,7 +51,7 @@ type progress struct {
 }
 
 func (a *app) newProgress() *progress {
-	p := &progress{quiet: a.quiet, stderr: a.stderr, out: a.stderr, lastLine: time.Now()}
+	p := &progress{quiet: a.quiet, stderr: a.stderr, out: a.stderr, lastLine: time.Now(), epochs: map[*runner.Trial]string{}}
 	if _, isTerminal := terminalWidth(a.stderr); isTerminal && !a.quiet {
 		p.bars = mpb.New(mpb.WithOutput(a.stderr), mpb.WithWidth(24))
 		p.out = p.bars
@@ -99,13 +103,25 @@ func (p *progress) Download(dataset string, done, total int64) {
 	p.show(share, status, 5*linePause)
 }
 
+func (p *progress) Extract(dataset string, now datasets.Extraction) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	status, pause := fmt.Sprintf("extracting %s: %d/%d samples", dataset, now.Done, now.Total), 5*linePause
+	if now.Left > 0 {
+		status += ", about " + roughly(now.Left) + " left"
+	} else {
+		pause = 0 // The start and the end are always logged.
+	}
+	p.show(float64(now.Done)/float64(now.Total), status, pause)
+}
+
 func (p *progress) Begin(pending []*runner.Trial, reused int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.began, p.total, p.counts.Reused = time.Now(), len(pending), reused
 	p.work = newEstimate(pending, p.began)
 	if len(pending) > 0 {
-		p.show(0, fmt.Sprintf("running %s; %d already stored", count(len(pending), "trial"), reused), 0)
+		p.show(0, fmt.Sprintf("running %s; %d already stored", words.Count(len(pending), "trial"), reused), 0)
 	}
 }
 
@@ -116,10 +132,17 @@ func (p *progress) Advance(t *runner.Trial, share float64) {
 	p.showWork(t, longestSilent)
 }
 
+func (p *progress) Epoch(t *runner.Trial, epoch, epochs int, loss float64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.epochs[t] = fmt.Sprintf(", epoch %d/%d, loss %.3g", epoch, epochs, loss)
+}
+
 func (p *progress) Finish(t *runner.Trial, outcome runner.Outcome) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.finished++
+	delete(p.epochs, t)
 	outcome.Count(&p.counts)
 	p.work.finish(t, outcome.Record)
 	switch {
@@ -138,7 +161,7 @@ func (p *progress) showWork(latest *runner.Trial, pause time.Duration) {
 	if known {
 		status += ", about " + roughly(left) + " left"
 	}
-	p.show(share, status+"; "+latest.String(), pause)
+	p.show(share, status+"; "+latest.String()+p.epochs[latest], pause)
 }
 
 func summarise(rec *record.Record) string {
@@ -172,7 +195,7 @@ func (p *progress) close() {
 		fmt.Fprint(p.stderr, "\r") // the bar is erased from the cursor's column, which an echoed ^C has moved
 	}
 	if p.work != nil && !p.quiet {
-		p.line("%s ran, %d reused, %d failed, in %s", count(p.counts.Ran, "trial"), p.counts.Reused, p.counts.Failed, roughly(time.Since(p.began)))
+		p.line("%s ran, %d reused, %d failed, in %s", words.Count(p.counts.Ran, "trial"), p.counts.Reused, p.counts.Failed, roughly(time.Since(p.began)))
 	}
 	if p.bar != nil {
 		p.bar.Abort(true)

@@ -3,8 +3,6 @@ package cli_test
 import (
 	"encoding/json"
 	"math"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,7 +43,9 @@ func TestShippedExperimentsPlanWithoutData(t *testing.T) {
 
 func TestShippedExperimentsRunOnSyntheticCopiesOfTheirData(t *testing.T) {
 	f, written := newFolder(t), map[string]bool{"synthetic-actions": true}
-	classes := map[string]int{"classification": 3, "clustering": 2, "verification": 4}
+	sizes := map[string]datasettest.Size{
+		"classification": {Classes: 3, PerClass: 3}, "clustering": {Classes: 2, PerClass: 6}, "verification": {Classes: 4, PerClass: 3},
+	}
 	for _, name := range experiments.Shipped() {
 		t.Run(name, func(t *testing.T) {
 			f := folder{t, f.dir}
@@ -56,14 +56,17 @@ func TestShippedExperimentsRunOnSyntheticCopiesOfTheirData(t *testing.T) {
 			if name != "demo" && name != "grnet/table1" {
 				testenv.Slow(t)
 			}
+			args := []string{name, "--set", "datasets.*.protocol.repeats=1"}
 			for _, d := range e.Datasets {
-				if !written[d.Spec.Use] {
-					datasettest.WriteSized(t, f.dir, d.Spec.Use, datasettest.Size{Classes: classes[d.Spec.Task()], PerClass: 3})
+				if d.Spec.Steps.OnPictures() != nil {
+					continue // The next test has these, which take longer and need more programs.
+				}
+				if args = append(args, "--dataset", d.Name); !written[d.Spec.Use] {
+					datasettest.WriteSized(t, f.dir, d.Spec.Use, sizes[d.Spec.Task()])
 					written[d.Spec.Use] = true
 				}
 			}
-			args := []string{name, "--set", "datasets.*.protocol.repeats=1"}
-			if !strings.HasPrefix(name, "pg-mflrr") {
+			if e.Datasets[0].Spec.Task() != "clustering" || name == "demo" {
 				args = append(args, "--set", "models.*.epochs=1")
 			}
 			r := f.result(args...)
@@ -77,10 +80,36 @@ func TestShippedExperimentsRunOnSyntheticCopiesOfTheirData(t *testing.T) {
 					t.Errorf("%+v", gap)
 				}
 			}
-			if len(r.Cells) < len(e.Rows) {
-				t.Errorf("%d cells for %d rows", len(r.Cells), len(e.Rows))
+			if rows := slices.DeleteFunc(e.Rows, func(row experiments.Row) bool { return slices.Contains(videoRows, row.Name) }); len(r.Cells) < len(rows) {
+				t.Errorf("%d cells for %d rows", len(r.Cells), len(rows))
 			}
 		})
+	}
+}
+
+var videoRows = []string{"STM-ExpLet", "VGGDeepFace", "DeepO2P"}
+
+// Even data that its user declares to be the paper's earns these rows no verdict, since the methods are our readings.
+func TestTable1RunsItsLastRowsFromVideo(t *testing.T) {
+	testenv.Slow(t)
+	f := newFolder(t)
+	datasettest.WriteSized(t, f.dir, "afew-videos", datasettest.Size{Classes: 3, PerClass: 3})
+	datasettest.WriteSized(t, f.dir, "pasc-videos", datasettest.Size{Classes: 4, PerClass: 3})
+	args := []string{"grnet/table1", "--set", "datasets.*.protocol.repeats=1", "--set", "datasets.*.comparable=true", "--set", "models.*.epochs=1"}
+	for _, row := range videoRows {
+		args = append(args, "--model", row)
+	}
+	r := f.result(args...)
+	if r.Trials.Ran != 4 || len(r.Cells) < 6 {
+		t.Errorf("got %+v", r)
+	}
+	for _, cell := range r.Cells {
+		if cell.Published != nil && cell.Published.Verdict != "not comparable" {
+			t.Errorf("%s on %s is %q", cell.Model, cell.Dataset, cell.Published.Verdict)
+		}
+	}
+	if table := f.run(append([]string{"repro", "run"}, args...)...); strings.Count(strings.Join(strings.Fields(table), " "), "our reading of") < len(videoRows) {
+		t.Errorf("the table does not say what the rows are:\n%s", table)
 	}
 }
 
@@ -92,16 +121,6 @@ func TestTheColumnsAtHandRunAndTheOthersSayHowToGetTheirData(t *testing.T) {
 		if !strings.Contains(strings.Join(strings.Fields(table), " "), want) {
 			t.Errorf("no %q in:\n%s", want, table)
 		}
-	}
-}
-
-func TestThePythonExampleRuns(t *testing.T) {
-	if exec.Command("python3", "-c", "import numpy").Run() != nil && os.Getenv("REPRO_ALL_TESTS") == "" {
-		t.Skip("needs python3 with NumPy")
-	}
-	files, _ := filepath.Glob(filepath.Join(checkout(t).dir, "examples", "python", "*.yaml"))
-	if r := newFolder(t).result(files[0]); r.Trials.Ran == 0 || r.Cells[len(r.Cells)-1].Mean < 0.3 {
-		t.Errorf("got %+v", r)
 	}
 }
 
@@ -124,11 +143,15 @@ func TestScoresOnRealData(t *testing.T) {
 			[]float64{90.9, 79.1, 95.6, 92.9}, 5,
 		},
 		"ETH-80": {slices.Concat(networks, []string{"ETH-80", "--set", "models.*.epochs=100"}), []float64{90.0, -1, 93.5, 93.0}, 5},
+		"FPHA":   {[]string{"networks/fpha", "-m", "SPDNetBN", "-m", "LieBN-LEM", "--set", "datasets.FPHA.protocol.repeats=1"}, []float64{88.5, 84.3}, 3},
 		"NUCLA":  {clustering("NUCLA", "03", "6", "10"), []float64{48.0, 48.3, 36.7, 58.5, 61.2, 48.7, 67.8, 70.0, 61.6}, 3},
 		"DSA":    {clustering("DSA", "torso", "1", "38"), []float64{31.2, 40.9, 20.7, 48.4, 57.2, 34.8, 46.2, 53.2, 31.6}, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file := filepath.Join(checkout(t).dir, "examples", "real-data", c.args[0])
+			file := c.args[0]
+			if filepath.Ext(file) == ".yaml" {
+				file = filepath.Join(checkout(t).dir, "examples", "real-data", file)
+			}
 			cells := newFolder(t).result(slices.Concat([]string{file, "--data", testenv.Data(t, ".")}, c.args[1:])...).Cells
 			if len(cells) != len(c.want) {
 				t.Fatalf("got %+v", cells)

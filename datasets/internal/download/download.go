@@ -3,24 +3,19 @@
 package download
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/gofrs/flock"
 
 	"repro/internal/atomicfile"
+	"repro/internal/checksum"
 )
 
 // Job is one file to download.
@@ -28,15 +23,14 @@ type Job struct {
 	URL, Path string
 	// SHA256 is the expected checksum, or empty if none is known.
 	SHA256 string
-	// Check inspects the complete file before it gets its name.
+	// Check inspects the complete file before it gets its name. Its error discards the file,
+	// unless that is an [*fs.PathError], which is a fault of this machine.
 	Check func(file string) error
 	// Progress hears the bytes received and expected. The total is -1 if the server does not tell.
 	Progress func(done, total int64)
 	// Pause is the first wait between attempts, and Patience how long a server may stay silent.
 	Pause, Patience time.Duration
 }
-
-const attempts = 5
 
 // Run downloads the file and records its checksum beside it, as sha256sum writes it.
 // An interrupted download stays under another name, and the next run resumes it.
@@ -48,18 +42,16 @@ func (j Job) Run(ctx context.Context) error {
 	if _, err := lock.TryLockContext(ctx, j.Pause); err != nil {
 		return err
 	}
-	defer lock.Close()
-	if _, err := os.Stat(j.Path); err == nil {
-		return os.Remove(lock.Path()) // Another process fetched it while this one waited.
+	var err error
+	if _, absent := os.Stat(j.Path); absent != nil { // Another process may have fetched it while this one waited.
+		if err = j.transfer(ctx); err == nil {
+			err = j.accept(ctx)
+		}
 	}
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval = j.Pause
-	_, err := backoff.Retry(ctx, func() (any, error) { return nil, j.attempt(ctx) },
-		backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
-	if err == nil {
-		err = j.accept(ctx)
+	// Once the file is there, nobody needs the lock. Windows removes it only when no process has it open.
+	if lock.Close(); err == nil {
+		_ = os.Remove(lock.Path())
 	}
-	_ = os.Remove(lock.Path()) // Windows refuses while it is open, and an idle lock does no harm.
 	return err
 }
 
@@ -89,82 +81,9 @@ func (j Job) resumePoint() (offset int64, tag string) {
 	return info.Size(), tag
 }
 
-func (j Job) attempt(ctx context.Context) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	silence := time.AfterFunc(j.Patience, func() { cancel(fmt.Errorf("the server sent nothing for %v", j.Patience)) })
-	defer silence.Stop()
-
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, j.URL, nil)
-	if err != nil {
-		return backoff.Permanent(err)
-	}
-	request.Header.Set("Accept-Encoding", "identity")
-	offset, tag := j.resumePoint()
-	if offset > 0 {
-		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
-		if tag != "" {
-			request.Header.Set("If-Range", tag)
-		}
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-
-	refusal := fmt.Errorf("the server answered %s", response.Status)
-	switch status := response.StatusCode; {
-	case status == http.StatusOK:
-		offset = 0
-	case status == http.StatusPartialContent && strings.HasPrefix(response.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", offset)):
-	case status == http.StatusPartialContent, status == http.StatusRequestedRangeNotSatisfiable:
-		j.discard()
-		return refusal
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
-		return refusal
-	default:
-		return backoff.Permanent(refusal)
-	}
-	return j.receive(response, offset, func() { silence.Reset(j.Patience) })
-}
-
-func (j Job) receive(response *http.Response, offset int64, alive func()) error {
-	body := bufio.NewReaderSize(response.Body, 1<<16)
-	if offset == 0 {
-		if start, _ := body.Peek(512); strings.HasPrefix(http.DetectContentType(start), "text/html") {
-			return backoff.Permanent(errors.New("the server sent a web page in place of the file"))
-		}
-		tag := response.Header.Get("ETag")
-		if tag == "" || strings.HasPrefix(tag, "W/") {
-			tag = response.Header.Get("Last-Modified")
-		}
-		j.discard()
-		if err := atomicfile.WriteBytes(j.version(), []byte(j.URL+"\n"+tag)); err != nil {
-			return backoff.Permanent(err)
-		}
-	}
-	file, err := os.OpenFile(j.partial(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return backoff.Permanent(err)
-	}
-	total := response.ContentLength
-	if total >= 0 {
-		total += offset
-	}
-	_, err = io.Copy(writerFunc(func(p []byte) (int, error) {
-		n, err := file.Write(p)
-		offset += int64(n)
-		alive()
-		j.Progress(offset, total)
-		return n, backoff.Permanent(err)
-	}), body)
-	return cmp.Or(err, file.Sync(), file.Close())
-}
-
-// accept gives the file its name if it passes the checks, and otherwise removes it.
+// accept gives the file its name if it passes the checks, and removes it if it is wrong.
 func (j Job) accept(ctx context.Context) error {
-	sum, err := Checksum(ctx, j.partial())
+	sum, err := checksum.File(ctx, j.partial())
 	if err == nil && j.SHA256 != "" && !strings.EqualFold(sum, j.SHA256) {
 		err = fmt.Errorf("its SHA-256 is %s, but %s was expected; if the file has rightly changed, set download.sha256", sum, j.SHA256)
 	}
@@ -174,31 +93,19 @@ func (j Job) accept(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	defer j.discard()
-	if err != nil {
+	if _, local := errors.AsType[*fs.PathError](err); err != nil && !local {
+		j.discard()
 		return err
 	}
-	if err := atomicfile.WriteBytes(j.Path+".sha256", []byte(sum+"  "+filepath.Base(j.Path)+"\n")); err != nil {
-		return err
+	if err == nil {
+		err = atomicfile.WriteBytes(j.Path+".sha256", []byte(sum+"  "+filepath.Base(j.Path)+"\n"))
 	}
-	return os.Rename(j.partial(), j.Path)
-}
-
-// Checksum returns the SHA-256 of a file, in hexadecimal.
-func Checksum(ctx context.Context, path string) (string, error) {
-	file, err := os.Open(path)
+	if err == nil {
+		err = os.Rename(j.partial(), j.Path)
+	}
 	if err != nil {
-		return "", err
+		return fmt.Errorf("%w; the download is kept as %s", err, j.partial())
 	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(writerFunc(func(p []byte) (int, error) {
-		n, _ := hash.Write(p)
-		return n, ctx.Err()
-	}), file)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	j.discard()
+	return nil
 }
-
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }

@@ -2,6 +2,7 @@ package download
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -19,8 +20,8 @@ import (
 )
 
 var (
-	content  = bytes.Repeat([]byte{0, 1, 2, 3}, 1000)
-	checksum = fmt.Sprintf("%x", sha256.Sum256(content))
+	content    = bytes.Repeat([]byte{0, 1, 2, 3}, 1000)
+	contentSum = fmt.Sprintf("%x", sha256.Sum256(content))
 )
 
 func whole(w http.ResponseWriter, r *http.Request) {
@@ -34,6 +35,23 @@ func half(tag string, body []byte) http.HandlerFunc {
 		w.Header().Set("ETag", tag)
 		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 		_, _ = w.Write(body[:len(body)/2])
+	}
+}
+
+// ranged answers a request for the rest with no more than size bytes of it. If it is honest, it
+// says so; otherwise it promises the rest and drops the connection.
+func ranged(size int, honest bool) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var first int
+		_, _ = fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-", &first)
+		end, promised := min(first+size, len(content)), len(content)
+		if honest {
+			promised = end
+		}
+		w.Header().Set("Content-Range", fmt.Sprintf("bytes %d-%d/%d", first, promised-1, len(content)))
+		w.Header().Set("Content-Length", strconv.Itoa(promised-first))
+		w.WriteHeader(http.StatusPartialContent)
+		_, _ = w.Write(content[first:end])
 	}
 }
 
@@ -78,7 +96,7 @@ func wantDownloaded(t *testing.T, job Job, err error) {
 	t.Helper()
 	got, _ := os.ReadFile(job.Path)
 	recorded, _ := os.ReadFile(job.Path + ".sha256")
-	if err != nil || !bytes.Equal(got, content) || string(recorded) != checksum+"  data.bin\n" {
+	if err != nil || !bytes.Equal(got, content) || string(recorded) != contentSum+"  data.bin\n" {
 		t.Errorf("got %d bytes, the record %q and %v", len(got), recorded, err)
 	}
 	wantFiles(t, job, "data.bin", "data.bin.sha256")
@@ -92,9 +110,12 @@ func TestRecovers(t *testing.T) {
 		"at once":            {[]http.HandlerFunc{whole}, []string{""}},
 		"busy":               {[]http.HandlerFunc{status(503), status(429), whole}, []string{"", "", ""}},
 		"resumed":            {[]http.HandlerFunc{half(`"new"`, content), whole}, []string{"", "bytes=2000-"}},
-		"changed in between": {[]http.HandlerFunc{half(`"old"`, make([]byte, 100)), whole}, []string{"", "bytes=50-"}},
-		"version unknown":    {[]http.HandlerFunc{half("", make([]byte, 100)), whole}, []string{"", ""}},
-		"range refused":      {[]http.HandlerFunc{half(`"new"`, content), status(416), whole}, []string{"", "bytes=2000-", ""}},
+		"changed in between": {[]http.HandlerFunc{half(`"old"`, make([]byte, 2000)), whole}, []string{"", "bytes=1000-"}},
+		"version unknown":    {[]http.HandlerFunc{half("", make([]byte, 2000)), whole}, []string{"", ""}},
+		"sent in parts":      {[]http.HandlerFunc{half(`"new"`, content), ranged(1500, true)}, []string{"", "bytes=2000-", "bytes=3500-"}},
+		"many drops": {[]http.HandlerFunc{half(`"new"`, content), ranged(350, false)},
+			[]string{"", "bytes=2000-", "bytes=2350-", "bytes=2700-", "bytes=3050-", "bytes=3400-", "bytes=3750-"}},
+		"range refused": {[]http.HandlerFunc{half(`"new"`, content), status(416), whole}, []string{"", "bytes=2000-", ""}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			job, ranges := serve(t, c.handlers...)
@@ -108,9 +129,59 @@ func TestRecovers(t *testing.T) {
 	}
 }
 
+func TestACookieComesBack(t *testing.T) {
+	job, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if len(r.Cookies()) > 0 {
+			whole(w, r)
+			return
+		}
+		http.SetCookie(w, &http.Cookie{Name: "session", Value: "1"})
+		http.Redirect(w, r, "/", http.StatusFound)
+	})
+	wantDownloaded(t, job, job.Run(t.Context()))
+}
+
+func TestOnlyCompressionInTransitIsUndone(t *testing.T) {
+	var packed bytes.Buffer
+	compressor := gzip.NewWriter(&packed)
+	_, _ = compressor.Write(content)
+	_ = compressor.Close()
+	job, _ := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Encoding", "gzip")
+		_, _ = w.Write(packed.Bytes())
+	})
+	wantDownloaded(t, job, job.Run(t.Context()))
+	job.Path += ".tgz"
+	err := job.Run(t.Context())
+	if got, _ := os.ReadFile(job.Path); err != nil || !bytes.Equal(got, packed.Bytes()) {
+		t.Errorf("got %d bytes and %v", len(got), err)
+	}
+}
+
+func TestRequestedWait(t *testing.T) {
+	for header, want := range map[string]string{"": "busy", "20": "busy; retry after 20s", "3600": "busy; try again in 1h0m0s", "Mon, 01 Jan 2001 00:00:00 GMT": "busy"} {
+		if got := withRequestedWait(errors.New("busy"), header).Error(); got != want {
+			t.Errorf("%q gives %q, want %q", header, got, want)
+		}
+	}
+}
+
+func TestAFaultOfThisMachineKeepsTheDownload(t *testing.T) {
+	job, ranges := serve(t, whole)
+	faulty := job
+	faulty.Check = func(file string) error { _, err := os.Stat(file + ".absent"); return err }
+	if err := faulty.Run(t.Context()); err == nil || !strings.Contains(err.Error(), "is kept") {
+		t.Fatal(err)
+	}
+	wantDownloaded(t, job, job.Run(t.Context()))
+	if !slices.Equal(ranges(), []string{"", "bytes=4000-"}) {
+		t.Errorf("it asked for %q", ranges())
+	}
+}
+
 func TestALaterRunResumes(t *testing.T) {
 	job, ranges := serve(t, half(`"new"`, content), whole)
-	job.SHA256 = strings.ToUpper(checksum)
+	job.SHA256 = strings.ToUpper(contentSum)
 	ctx, cancel := context.WithCancel(t.Context())
 	job.Progress = func(int64, int64) { cancel() }
 	if err := job.Run(ctx); !errors.Is(err, context.Canceled) {
@@ -144,8 +215,8 @@ func TestKeepsNothingWrong(t *testing.T) {
 	}{
 		"404":          {status(404), func(*Job) {}},
 		"500":          {status(500), func(*Job) {}},
-		"web page":     {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!DOCTYPE html><p>Sign in") }, func(*Job) {}},
-		checksum:       {whole, func(j *Job) { j.SHA256 = strings.Repeat("0", 64) }},
+		"web page":     {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "\ufeff<!DOCTYPE html><p>Sign in") }, func(*Job) {}},
+		contentSum:     {whole, func(j *Job) { j.SHA256 = strings.Repeat("0", 64) }},
 		"no archive":   {whole, func(j *Job) { j.Check = func(string) error { return errors.New("no archive") } }},
 		"sent nothing": {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, func(j *Job) { j.Patience = 5 * time.Millisecond }},
 	} {

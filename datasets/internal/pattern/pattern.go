@@ -1,9 +1,9 @@
 // Package pattern matches paths against patterns such as {label}/{subject}_*.csv.
 //
 // A {field} takes the shortest non-empty text that fits, {field:digits} the shortest run of
-// digits, and * the shortest text, even none. None crosses a slash. A field that an earlier
-// folder has set must have the same value again. Other text matches in any letter case, and
-// a final .* stands for the extension.
+// digits, {field:a|b} one of the texts listed, and * the shortest text, even none. None crosses
+// a slash. A field that an earlier folder has set must have the same value again. Other text
+// matches in any letter case, and a final .* stands for the extension.
 package pattern
 
 import (
@@ -16,8 +16,8 @@ import (
 	"unicode/utf8"
 )
 
-// MaxLength is the longest pattern, in bytes.
-const MaxLength = 1024
+// maxLength is the longest pattern, in bytes.
+const maxLength = 1024
 
 // Pattern is a parsed pattern. It is safe for concurrent use.
 type Pattern struct {
@@ -31,17 +31,18 @@ type token struct {
 	literal string
 	field   string
 	digits  bool
+	choices []string
 }
 
 var (
 	lexeme    = regexp.MustCompile(`\{[^{}]*\}|[{}]|\*+|[^{}*]+`)
-	fieldForm = regexp.MustCompile(`^\{([\pL_][\pL\d_-]*)(:digits)?\}$`)
+	fieldForm = regexp.MustCompile(`^\{([\pL_][\pL\d_-]*)(?::(digits|[^|]+(?:\|[^|]+)+))?\}$`)
 )
 
 // Parse reads a pattern. Folders may be separated by either slash, and field names have no letter case.
 func Parse(text string) (*Pattern, error) {
-	if len(text) > MaxLength {
-		return nil, fmt.Errorf("the pattern is longer than %d bytes", MaxLength)
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("the pattern is longer than %d bytes", maxLength)
 	}
 	p := &Pattern{text: strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "./")}
 	var body string
@@ -68,7 +69,11 @@ func parseSegment(segment string) ([]token, error) {
 			if slices.ContainsFunc(tokens, func(t token) bool { return t.field == field }) {
 				return nil, fmt.Errorf("has {%s} twice in one name; write * for one of them", field)
 			}
-			tokens = append(tokens, token{field: field, digits: parts[2] != ""})
+			t := token{field: field, digits: parts[2] == "digits"}
+			if strings.Contains(parts[2], "|") {
+				t.choices = strings.Split(parts[2], "|")
+			}
+			tokens = append(tokens, t)
 		case word == "*":
 			tokens = append(tokens, token{})
 		case word[0] == '*':
@@ -188,6 +193,9 @@ func (p *Pattern) Match(name string) (Match, bool) {
 	if p.anyExtension {
 		return Match{fields, sample.String() + extension, key.String()}, true
 	}
+	if last := p.segments[len(p.segments)-1]; len(last) > 1 && last[len(last)-1].field != "" && strings.HasSuffix(last[len(last)-2].literal, ".") {
+		extension = "" // In ae.{split}, it tells samples apart.
+	}
 	return Match{fields, sample.String(), strings.TrimSuffix(key.String(), strings.ToLower(extension))}, true
 }
 
@@ -220,9 +228,15 @@ func (m *matcher) from(index, start int) bool {
 		m.taken[index] = m.text[start:end]
 		return m.from(index+1, end)
 	}
+	takeText := func(text string) bool {
+		end := start + len(text)
+		return end <= len(m.text) && sameText(m.text[start:end], text) && take(end)
+	}
 	if fixed := t.literal + m.known[t.field]; fixed != "" {
-		end := start + len(fixed)
-		return end <= len(m.text) && sameText(m.text[start:end], fixed) && take(end)
+		return takeText(fixed)
+	}
+	if t.choices != nil {
+		return slices.ContainsFunc(t.choices, takeText)
 	}
 	if t.field == "" && take(start) {
 		return true

@@ -26,6 +26,8 @@ func TestMatch(t *testing.T) {
 		{"{a}.csv", "x/y.csv", nil},
 		{"a{b}.csv", "a.csv", nil},
 		{"{a:digits}.csv", "1a.csv", nil},
+		{"x_{a:b|bc}.csv", "x_BC.csv", fields{"a": "BC"}},
+		{"x_{a:b|bc}.csv", "x_c.csv", nil},
 		{"{a}.*", "README", nil},
 	} {
 		p, err := Parse(c.pattern)
@@ -51,7 +53,7 @@ func TestFilesOfOneSampleShareAKey(t *testing.T) {
 func TestParseRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "empty", "/a": "empty", "../a": "inside path", "{a": "where a field", "a}": "where a field", "{}": "where a field",
-		"{a:b}": "where a field", "**/a": "never crosses", "{a}_{A}": "twice", strings.Repeat("a", MaxLength+1): "longer",
+		"{a:b}": "where a field", "**/a": "never crosses", "{a}_{A}": "twice", strings.Repeat("a", maxLength+1): "longer",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", text, err, want)

@@ -49,7 +49,7 @@ func Files(o Options) map[string][]byte {
 	}
 	files := map[string][]byte{}
 	for c := range o.Classes {
-		family := gaussian(stream("family", c/2), movements, poseSize)
+		family := seed.Normal(stream("family", c/2), movements, poseSize)
 		action := perturbed(stream("action", c), family, kinship)
 		for s := range o.Subjects {
 			personal := perturbed(stream("style", c, s), action, style*o.Noise)
@@ -89,14 +89,10 @@ func perform(rng *rand.Rand, directions *mat.Dense, frames int) *mat.Dense {
 // film adds what only this camera sees, such as a passer-by, and noise.
 func film(rng *rand.Rand, poses, lens *mat.Dense, noise float64) *mat.Dense {
 	frames, _ := poses.Dims()
-	scene := perform(rng, gaussian(rng, 2, poseSize), frames)
+	scene := perform(rng, seed.Normal(rng, 2, poseSize), frames)
 	scene.Scale(stray*noise, scene)
 	scene.Add(scene, poses)
 	return perturbed(rng, linalg.Mul(scene, lens), grain*noise)
-}
-
-func gaussian(rng *rand.Rand, rows, cols int) *mat.Dense {
-	return perturbed(rng, mat.NewDense(rows, cols, nil), 1)
 }
 
 func perturbed(rng *rand.Rand, a *mat.Dense, size float64) *mat.Dense {

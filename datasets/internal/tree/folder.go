@@ -2,6 +2,7 @@ package tree
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -66,7 +67,7 @@ func (f *folder) list(dir string) (files, folders []string, err error) {
 			continue
 		}
 		name, isDir := path.Join(dir, entry.Name()), entry.IsDir()
-		if entry.Type()&fs.ModeSymlink != 0 {
+		if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // A junction on Windows is irregular.
 			info, err := os.Stat(f.locate(name))
 			isDir = err == nil && info.IsDir()
 		}
@@ -89,16 +90,14 @@ func (f *folder) Has(name string) bool {
 	return err == nil && !info.IsDir()
 }
 
-func (f *folder) Read(name string) ([]byte, error) {
+func (f *folder) Open(name string) (io.ReadCloser, int64, error) {
 	info, err := os.Stat(f.locate(name))
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
+		return nil, 0, errors.New("not a regular file")
 	}
-	if err := checkSize(uint64(info.Size())); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(f.locate(name))
+	file, err := os.Open(f.locate(name))
+	return file, info.Size(), err
 }

@@ -4,8 +4,13 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
+	"maps"
+	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,6 +20,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"repro/internal/formats/array"
+	"repro/internal/testenv"
 )
 
 // zipOf stores each name as its own content, unless change alters the header.
@@ -74,7 +80,7 @@ func readAll(tb testing.TB, content []byte, suffix string) (map[string]string, e
 	names, _ := files.Names()
 	all := map[string]string{}
 	for _, name := range names {
-		content, err := files.Read(name)
+		content, err := Read(files, name)
 		if err != nil {
 			return nil, err
 		}
@@ -94,6 +100,87 @@ func TestArchiveNamesStayInside(t *testing.T) {
 		if err != nil || len(got) != 4 || got["up.csv"] != stored[0] || got["root.csv"] != stored[1] || got["dir/back.csv"] != stored[2] || got["dot.csv"] != stored[3] {
 			t.Errorf("%s: got %q, %v", suffix, got, err)
 		}
+	}
+}
+
+func TestZipNamesInCodePage437(t *testing.T) {
+	got, err := readAll(t, zipOf(nil, "l\x84uft/a", "löst/a"), ".zip")
+	if err != nil || got["läuft/a"] == "" || got["löst/a"] == "" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+// The large file repeats from further back, and for longer, than plain Deflate can say.
+func TestArchivesOfOtherPrograms(t *testing.T) {
+	noise := make([]byte, 50_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	want := map[string]string{"d/large": strings.Repeat(string(noise), 3) + strings.Repeat("0", 1000), "d/small": "1,2\n", "d/empty": ""}
+	t.Chdir(t.TempDir())
+	for name, content := range want {
+		if err := errors.Join(os.MkdirAll("d", 0o777), os.WriteFile(name, []byte(content), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, command := range map[string]string{
+		"padded.tgz": "bsdtar czf - d", "padded.tar.bz2": "bsdtar cjf - d", "padded.tar.xz": "bsdtar cJf - d", "plain.tar.gz": "bsdtar cf - d",
+		"a.7z": "7z a a.7z d", "stored.7z": "7z a -mx=0 stored.7z d",
+		"deflate64.zip": "7z a -mm=Deflate64 deflate64.zip d", "bzip2.zip": "7z a -mm=BZip2 bzip2.zip d",
+	} {
+		t.Run(name, func(t *testing.T) {
+			words := strings.Fields(command)
+			archive, err := exec.Command(testenv.Program(t, words[0]), words[1:]...).Output()
+			if err == nil && slices.Contains(words, name) {
+				archive, err = os.ReadFile(name)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantArchive(t, archive, name, want)
+		})
+	}
+}
+
+// wantArchive checks an archive's files, and that damage to the middle of it is noticed.
+func wantArchive(t *testing.T, archive []byte, name string, want map[string]string) {
+	t.Helper()
+	if got, err := readAll(t, archive, ArchiveSuffix(name)); err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %.20q, %v", got, err)
+	}
+	if _, err := readAll(t, archive[:len(archive)/2], ArchiveSuffix(name)); err == nil {
+		t.Error("half of the archive was accepted")
+	}
+	archive[len(archive)/2]++
+	if _, err := readAll(t, archive, ArchiveSuffix(name)); err == nil && name != "plain.tar.gz" { // A tar has no checksum of its own.
+		t.Error("a changed byte was accepted")
+	}
+}
+
+// No free program writes RAR, so this builds an uncompressed archive of version 4.
+func TestRAR(t *testing.T) {
+	le := binary.LittleEndian
+	block := func(kind byte, flags uint16, fields []byte) []byte {
+		body := append(le.AppendUint16(le.AppendUint16([]byte{kind}, flags), uint16(7+len(fields))), fields...)
+		return append(le.AppendUint16(nil, uint16(crc32.ChecksumIEEE(body))), body...)
+	}
+	const name, hasData = `d\a.csv`, 0x8000
+	content := strings.Repeat("1,2\n", 100)
+	fields, _ := binary.Append(nil, le, struct {
+		Packed, Size    uint32
+		System          byte
+		Sum, Time       uint32
+		Version, Method byte
+		NameSize        uint16
+		Attributes      uint32
+	}{Packed: 400, Size: 400, System: 2, Sum: crc32.ChecksumIEEE([]byte(content)), Version: 20, Method: '0', NameSize: uint16(len(name))})
+	archive := slices.Concat([]byte("Rar!\x1a\x07\x00"), block('s', 0, make([]byte, 6)), block('t', hasData, append(fields, name...)), []byte(content), block('{', 0, nil))
+	wantArchive(t, archive, "a.rar", map[string]string{"d/a.csv": content})
+}
+
+func TestVerifyNeedsNoTemporaryFolder(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "a.tgz")
+	t.Setenv("TMPDIR", file+".absent")
+	if err := errors.Join(os.WriteFile(file, tarOf(tar.Header{Name: "a"}), 0o666), Verify(t.Context(), file, ".tgz")); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -15,6 +15,13 @@ import (
 type Array struct {
 	Shape []int
 	Data  []float64
+	Table *Table // nil unless the array was read from a table of text
+}
+
+// Table is what a table of text says beside its numbers.
+type Table struct {
+	Columns []string // a name for each column, or nil if no header names them all
+	Breaks  []int    // the rows, counted from 0, that a blank line parts from the row before
 }
 
 // FromColumnMajor returns the array whose elements, first axis fastest, are data.

@@ -2,6 +2,7 @@ package array_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -80,5 +81,19 @@ func TestBudgetRefusesWithoutOverflow(t *testing.T) {
 	_, second := budget.Elements(1)
 	if first != nil || !errors.Is(second, array.ErrLimit) {
 		t.Errorf("at the limit: %v; past it: %v", first, second)
+	}
+}
+
+func TestFromTriplets(t *testing.T) {
+	for want, list := range map[string][]float64{
+		"2×3[0 4 0 0 0 5]": {1, 2, 1, 2, 3, 5, 1, 2, 3},
+		"2×2[7 0 0 8]":     {0, 0, 7, 1, 1, 8},
+		"a whole number":   {1.5, 1, 1},
+		"over the limit":   {1e9, 1e9, 1},
+	} {
+		a, err := array.FromTriplets(array.Array{Shape: []int{len(list) / 3, 3}, Data: list}, new(array.Budget))
+		if got := fmt.Sprint(array.FormatShape(a.Shape)+fmt.Sprint(a.Data), err); !strings.Contains(got, want) {
+			t.Errorf("%v gives %s, want %s", list, got, want)
+		}
 	}
 }

@@ -91,6 +91,20 @@ func (b *Budget) Zeros(elements, stored int) error {
 	return nil
 }
 
+// Sparse charges for the dense form of a matrix that stores some of its elements, and returns their
+// count. It charges nothing if it fails, so that the rest of the file can still be read.
+func (b *Budget) Sparse(shape []int, stored int) (int, error) {
+	after := *b
+	count, err := after.Elements(shape...)
+	if err == nil {
+		err = after.Zeros(count, stored)
+	}
+	if err == nil {
+		*b = after
+	}
+	return count, err
+}
+
 // CheckDepth refuses nesting past MaxDepth, which also ends reference cycles.
 func CheckDepth(depth int) error {
 	if depth > MaxDepth {

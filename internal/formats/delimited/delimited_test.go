@@ -22,7 +22,7 @@ func read(data []byte) (array.Value, error) {
 
 var dialects = []string{
 	"1234.5,-2.5,3\n4.25,5.5,6\n",
-	"\ufeff1234.5, -2.5, 3,\r\n\r\n,,,\r\n4.25, 5.5, 6,",
+	"\ufeff,,,\r\n1234.5, -2.5, 3,\r\n\r\n4.25, 5.5, 6,\r\n,,,",
 	"1234.5\t-2.5\t3\r4.25\t5.5\t6\r\x1a",
 	"   1.2345e+003  -2.5 \t 3\n   0.425D+01   5.5   6  \n",
 	"1234,5;-2,5;3\n4,25;5,5;6\n",
@@ -66,6 +66,54 @@ func TestLookalikesStayData(t *testing.T) {
 	}
 }
 
+func TestNamesAndBreaks(t *testing.T) {
+	for file, want := range map[string]string{
+		"x,y\n\n1,2\n\n\n3,4\n5,6\n  \n7,8\n\n": "{[x y] [1 3]}",
+		",x,y\n0,1,2\n1,3,4\n":                  "{[x y] []}",
+		`"V1" "V2"` + "\n" + `"1" 5 6`:          "{[V1 V2] []}",
+		"A title\n1,2\n# note\n3,4\n":           "{[] []}",
+	} {
+		if got := fmt.Sprint(*formattest.Must(t, delimited.Read, []byte(file)).Table); got != want {
+			t.Errorf("%q gives %s, want %s", file, got, want)
+		}
+	}
+}
+
+func TestGapsAreNaNOnlyOnRequest(t *testing.T) {
+	gaps := delimited.Options{Gaps: true}.Read
+	for file, want := range map[string]string{
+		"NaN 2.5\n3 4\n-nan NA\n":      "[NaN 2.5 3 4 NaN NaN]",
+		"x,y,z\n,2,\n,,\n\n4,,6\n":     "[NaN 2 NaN NaN NaN NaN 4 NaN 6]",
+		",x,y\n0,,\n1,3,4\n":           "[NaN NaN 3 4]",
+		"1,5;2;3\n;;6\n7;8;\n":         "[1.5 2 3 NaN NaN 6 7 8 NaN]",
+		"x\n1\n\"\"\n3\n":              "[1 NaN 3]",
+		"0,1,2\n.5,.5,.5\n,,\n1,2,3\n": "[0.5 0.5 0.5 NaN NaN NaN 1 2 3]",
+	} {
+		if got := fmt.Sprint(formattest.Must(t, gaps, []byte(file)).Data); got != want {
+			t.Errorf("%q gives %s, want %s", file, got, want)
+		}
+		formattest.Refused(t, delimited.Read, []byte(file), "fill_missing")
+	}
+	for file, want := range map[string]string{
+		"1,2,3\n4,5\n": "line 2 has 2 values", "1,2\n3,x\n": `"x"`,
+		",2\n3,4\n": "line 1, column 1 is empty", "x,y,z\n1,2,inf\n4,5,\n": `line 2, column 3: "inf"`,
+	} {
+		formattest.Refused(t, gaps, []byte(file), want)
+	}
+}
+
+func TestLiteralKeepsWhatMayBeAnIndex(t *testing.T) {
+	literal := delimited.Options{Literal: true}.Read
+	for file, want := range map[string]string{
+		"0,1.5\n1,2.5\n2,3.5\n3,4.5\n": "[0 1.5 1 2.5 2 3.5 3 4.5]",
+		"0\n3\n1\n":                    "[0 3 1]",
+	} {
+		if got := fmt.Sprint(formattest.Must(t, literal, []byte(file)).Data); got != want {
+			t.Errorf("%q gives %s, want %s", file, got, want)
+		}
+	}
+}
+
 func TestAmbiguityAndDamageAreRefused(t *testing.T) {
 	for file, want := range map[string]string{
 		"\n# nothing\n":                      "no numbers",
@@ -80,6 +128,9 @@ func TestAmbiguityAndDamageAreRefused(t *testing.T) {
 		"1,2\n3,1e999\n":                     "line 2, column 2",
 		"1,5;2\n2,5;x\n":                     `line 2, column 2: "x"`,
 		"1.5;2\n2,5;3\n":                     "another decimal mark",
+		"a,b\n.5,.5\n,\n1,2\n":               "line 3 has only empty cells",
+		"a\tb\n\t\n1\t2\n":                   "line 2 has only empty cells",
+		"a\n1\n\"\"\n2\n":                    "line 3 has only empty cells",
 		"1,2,3\n4,,6\n":                      "line 2, column 2 is empty",
 		",5,3\n4,5,6\n":                      "line 1, column 1 is empty",
 		"x,y,z\n1,2,\n4,5,\n":                "line 2, column 3 is empty",
@@ -89,6 +140,7 @@ func TestAmbiguityAndDamageAreRefused(t *testing.T) {
 		"1,234\t5\n6\t7\n":                   `"1,234" may be 1234 or 1.234`,
 		"1.234;5\n6;7\n":                     `"1.234" may be 1.234 or 1234`,
 		"x,y\n1,5,2,5\n":                     "line 1 names 2 columns but line 2 has 4",
+		"0\n3\n3\n1\n":                       "the header that pandas gives",
 		"0,1,2\n5,4,3\n":                     "may be data or column numbers",
 		",x\n5,1.5\n9,2.5\n":                 "does not count the rows",
 		"0,1.5\n1,2.5\n2,3.5\n3,4.5\n":       "may be an index",
@@ -132,6 +184,9 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(file))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if a, err := (delimited.Options{Gaps: true}).Read(data); err == nil {
+			formattest.WellFormed(t, array.Value{Array: a})
+		}
 		v, err := read(data)
 		if err != nil {
 			return

@@ -33,7 +33,7 @@ func findLayout(d document, separator byte) (layout, error) {
 		}
 		row := Row{s.line, slices.Clone(trimEmpty(s.cells))}
 		filled := row.Cells[margin(row.Cells):]
-		if count(filled, isNumber) < len(filled) {
+		if count(filled, d.isValue) < len(filled) {
 			head = append(head, row)
 			continue
 		}
@@ -44,10 +44,16 @@ func findLayout(d document, separator byte) (layout, error) {
 		if len(head) > 0 {
 			l.header = head[len(head)-1]
 		}
-		if column := l.namedButEmpty(s.cells); column >= 0 {
+		l.rows.keepsEmptyRows = d.gaps
+		switch column := l.namedButEmpty(s.cells); {
+		case column < 0:
+			return l.skipColumnNumbers(row, *s)
+		case !d.gaps:
 			return layout{}, &cellError{row.Line, column + 1, ""}
 		}
-		return l.skipColumnNumbers(row, *s)
+		l.margin = min(l.margin, margin(l.header.Cells)) // The header shows how wide the table is.
+		l.width = len(l.header.Cells) - l.margin
+		return l, nil
 	}
 	if s.err != nil {
 		return layout{}, s.err
@@ -73,7 +79,8 @@ func (r Row) firstNonNumber() error {
 func (l layout) checkHead(head []Row) error {
 	for _, row := range head {
 		filled := row.Cells[margin(row.Cells):]
-		asWide := len(row.Cells) == l.margin+l.width
+		// A row with gaps at its end may have any width.
+		asWide := len(row.Cells) == l.margin+l.width || l.rows.gaps && l.rows.separator != ' ' && len(row.Cells) > 1
 		if asWide && (count(filled, resemblesNumber) > 0 || count(filled, isDash) == len(filled)) || 2*count(filled, isNumber) > len(filled) {
 			return row.firstNonNumber()
 		}
@@ -122,6 +129,7 @@ func (l layout) skipColumnNumbers(first Row, after scanner) (layout, error) {
 		if indexed {
 			l.margin, width = l.margin-1, width+1
 		}
+		after.keepsEmptyRows = after.gaps
 		return layout{rows: after, firstLine: peek.line, margin: l.margin, width: width, header: first}, nil
 	case l.header.Cells == nil && (names[0] == "0" || fractional && len(names) > 3):
 		return layout{}, fmt.Errorf("line %d, %s, may be data or column numbers; start it with # if it is a header, or write its first value as %s.0 if it is data",
@@ -141,32 +149,67 @@ func countsFrom(start int, cells []string) bool {
 
 func isFractional(cell string) bool { return strings.ContainsAny(cell, ".,") }
 
+// names returns the header's cells above the data. R writes none above its row names.
+func (l layout) names() []string { return l.header.Cells[min(l.margin, len(l.header.Cells)):] }
+
+// columnNames returns a name for each column, or nil if the header does not give one.
+func (l layout) columnNames() []string {
+	switch names := l.names(); {
+	case len(names) == l.width:
+		return names
+	case len(names) == l.width-1 && strings.HasPrefix(l.rows.text, `"1"`):
+		return append([]string{""}, names...)
+	}
+	return nil
+}
+
+// countsRows reports whether the first of several columns counts the rows from 0 or 1.
+func countsRows(table array.Array) bool {
+	rows, width := table.Shape[0], table.Shape[1]
+	counts := width > 1 && (table.Data[0] == 0 || table.Data[0] == 1)
+	for row := 1; row < rows && counts; row++ {
+		counts = table.Data[row*width] == table.Data[0]+float64(row)
+	}
+	return counts
+}
+
+// checkUnambiguous refuses numbers that may be an index or a header, where no header tells.
+func (l layout) checkUnambiguous(table array.Array) error {
+	if l.width == 1 && table.Shape[0] > 1 && l.header.Cells == nil && l.firstCells()[l.margin] == "0" {
+		return fmt.Errorf("line %d, 0, may be data or the header that pandas gives a lone column; remove it if it is a header, or write 0.0 if it is data", l.firstLine)
+	}
+	if l.columnNames() == nil && table.Shape[0] > 3 && countsRows(table) && l.startsWholeThenFractional() {
+		return fmt.Errorf("line %d: the first column counts the rows from %g and may be an index; leave it out with columns: 2-%d, or keep it with columns: 1-%[3]d",
+			l.firstLine, table.Data[0], l.width)
+	}
+	return nil
+}
+
 // withoutIndex drops the column of row numbers that pandas and R write under no name.
 func (l layout) withoutIndex(table array.Array) (array.Array, error) {
-	rows := table.Shape[0]
-	counts := l.width > 1 && (table.Data[0] == 0 || table.Data[0] == 1)
-	for row := 1; row < rows && counts; row++ {
-		counts = table.Data[row*l.width] == table.Data[0]+float64(row)
+	names := table.Table.Columns
+	if names == nil || names[0] != "" && names[0] != "Unnamed: 0" {
+		return table, nil
 	}
-	names := l.header.Cells[min(l.margin, len(l.header.Cells)):]
-	unnamed := len(names) == l.width && (names[0] == "" || names[0] == "Unnamed: 0")
-	switch {
-	case counts && (unnamed || len(names) == l.width-1 && strings.HasPrefix(l.rows.text, `"1"`)):
-		data := table.Data[:0]
-		for row := range slices.Chunk(table.Data, l.width) {
-			data = append(data, row[1:]...)
-		}
-		return array.Array{Shape: []int{rows, l.width - 1}, Data: data}, nil
-	case unnamed:
+	if !countsRows(table) {
 		return array.Array{}, fmt.Errorf("line %d: the first column has no name, like an index, but does not count the rows; name it if it is data, or save the file without it (index=False)", l.header.Line)
-	case counts && rows > 3 && len(names) != l.width && l.startsWholeThenFractional():
-		return array.Array{}, fmt.Errorf("line %d: the first column counts the rows from %g and may be an index; remove it, or add a header that names every column to keep it", l.firstLine, table.Data[0])
 	}
+	data := table.Data[:0]
+	for row := range slices.Chunk(table.Data, l.width) {
+		data = append(data, row[1:]...)
+	}
+	table.Shape[1], table.Data, table.Table.Columns = l.width-1, data, names[1:]
 	return table, nil
 }
 
 func (l layout) startsWholeThenFractional() bool {
+	cells := l.firstCells()
+	return !isFractional(cells[l.margin]) && count(cells, isFractional) > 0
+}
+
+func (l layout) firstCells() []string {
 	s := l.rows
 	s.cells = nil
-	return s.next() && !isFractional(s.cells[l.margin]) && count(s.cells, isFractional) > 0
+	s.next()
+	return s.cells
 }

@@ -73,6 +73,11 @@ func resemblesNumber(cell string) bool {
 	return isNumber(cell) || !isDash(cell) && 2*numeric > len(cell) && (!startsWithLetter || strings.Contains(cell, "."))
 }
 
+// isGap matches what NumPy, MATLAB, R and pandas write for a missing value.
+func isGap(cell string) bool {
+	return cell == "" || cell == "NA" || strings.EqualFold(strings.TrimPrefix(cell, "-"), "nan")
+}
+
 // isDash matches what stands for a missing value, or for no unit in a header.
 func isDash(cell string) bool { return strings.Trim(cell, "-.") == "" }
 

@@ -1,8 +1,10 @@
 package delimited
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,12 +17,25 @@ import (
 var spreadsheetError = regexp.MustCompile(`^#(N/A|NV|[A-Z/0]+[!?]|#{2,}[,;\t] *[-+\d])`)
 
 // Read decodes a table of finite numbers as rows × columns. It passes over titles, a header,
-// comments, blank rows and an unnamed index column.
-func Read(data []byte) (array.Array, error) {
+// comments, blank lines and an unnamed index column.
+func Read(data []byte) (array.Array, error) { return Options{}.Read(data) }
+
+// Options say what the caller knows of a table, so that less of it is refused.
+type Options struct {
+	// Literal is for callers that choose the columns or know the number of rows. It takes as data what may
+	// be an index or a header: a first column that counts the rows, and a 0 at the top of a lone column.
+	Literal bool
+	// Gaps is for callers that fill in missing values. It reads NaN, NA and empty cells as NaN.
+	Gaps bool
+}
+
+// Read is the function [Read] with options.
+func (o Options) Read(data []byte) (array.Array, error) {
 	d, err := open(data, isNumericComment)
 	if err != nil {
 		return array.Array{}, err
 	}
+	d.gaps = o.Gaps
 	l, err := findLayout(d, d.tail().bestSeparator(numericScore))
 	if err != nil {
 		return array.Array{}, err
@@ -29,6 +44,12 @@ func Read(data []byte) (array.Array, error) {
 	if err != nil {
 		return array.Array{}, err
 	}
+	if !o.Literal {
+		if err := l.checkUnambiguous(table); err != nil {
+			return array.Array{}, err
+		}
+	}
+	table.Table.Columns = l.columnNames()
 	return l.withoutIndex(table)
 }
 
@@ -59,10 +80,12 @@ func (d document) tail() document {
 func numericScore(s *scanner) int {
 	score := 0
 	for s.next() {
-		score += max(0, 2*count(s.cells, isNumber)-count(s.cells, isFilled))
+		score += max(0, 2*count(s.cells, s.isValue)-count(s.cells, isFilled))
 	}
 	return score
 }
+
+const gapCure = "fill in the value, remove the row, or start the dataset's steps with fill_missing"
 
 // cellError is a failure at a place in the file.
 type cellError struct {
@@ -74,7 +97,9 @@ func (e *cellError) Error() string {
 	place := fmt.Sprintf("line %d, column %d", e.line, e.column)
 	switch {
 	case e.cell == "":
-		return place + " is empty; fill in the value or remove the row"
+		return place + " is empty; " + gapCure
+	case isGap(e.cell):
+		return fmt.Sprintf("%s: %s is not a finite number; %s", place, text.Quote(e.cell), gapCure)
 	case isNumber(e.cell):
 		return fmt.Sprintf("%s: %s has another decimal mark than the numbers before it; use one throughout", place, text.Quote(e.cell))
 	}
@@ -121,7 +146,7 @@ func (l layout) choose(point, comma array.Array) (array.Array, error) {
 	for s.cells = nil; s.next(); {
 		for column, cell := range s.cells[l.margin : l.margin+l.width] {
 			switch hasComma := strings.Contains(cell, ","); {
-			case point.Data[i] == comma.Data[i]:
+			case cmp.Compare(point.Data[i], comma.Data[i]) == 0:
 			case s.separator == ';' && hasComma: // semicolons go with decimal commas
 				return comma, nil
 			case s.separator != ';' && !hasComma:
@@ -142,6 +167,7 @@ func (l layout) readAs(n notation) (array.Array, error) {
 	capacity := min(l.width*(strings.Count(s.text, "\n")+1), len(s.text)/2+1)
 	data := make([]float64, 0, min(capacity, array.MaxElements))
 	var budget array.Budget
+	var table array.Table
 	for {
 		if _, err := budget.Elements(l.width); err != nil {
 			return array.Array{}, err
@@ -153,12 +179,25 @@ func (l layout) readAs(n notation) (array.Array, error) {
 			}
 		}
 		if !s.next() {
-			return array.Array{Shape: []int{len(data) / l.width, l.width}, Data: data}, s.err
+			return array.Array{Shape: []int{len(data) / l.width, l.width}, Data: data, Table: &table}, s.err
+		}
+		// pandas writes a row of NaN as a spreadsheet writes a row that is left free.
+		if s.emptyRow != 0 && (len(data) > 0 || l.columnNames() != nil) {
+			return array.Array{}, fmt.Errorf("line %d has only empty cells, which may be missing values; %s", s.emptyRow, gapCure)
+		}
+		if s.afterBlank && len(data) > 0 {
+			table.Breaks = append(table.Breaks, len(data)/l.width)
 		}
 		cells := trimEmpty(s.cells)
+		if l.rows.gaps && l.rows.separator != ' ' {
+			cells = s.cells[:max(len(cells), min(len(s.cells), l.margin+l.width))]
+		}
 		skipped := min(margin(cells), l.margin)
 		for column, cell := range cells[skipped:] {
 			value, ok := n.parse(cell)
+			if !ok && l.rows.gaps && isGap(cell) {
+				value, ok = math.NaN(), true
+			}
 			if !ok {
 				return array.Array{}, &cellError{s.line, skipped + column + 1, cell}
 			}

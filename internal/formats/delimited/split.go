@@ -23,7 +23,11 @@ type document struct {
 	text       string
 	candidates string
 	isComment  func(line string) bool
+	gaps       bool // whether missing values are data
 }
+
+// isValue reports whether a cell can stand among the numbers.
+func (d document) isValue(cell string) bool { return isNumber(cell) || d.gaps && isGap(cell) }
 
 func open(data []byte, isComment func(string) bool) (document, error) {
 	s, err := text.Decode(data)
@@ -32,9 +36,9 @@ func open(data []byte, isComment func(string) bool) (document, error) {
 	}
 	s = strings.TrimSuffix(s, "\x1a") // the end mark of DOS programs
 	if m := separatorLine.FindStringSubmatch(s); m != nil {
-		return document{"\n" + s[len(m[0]):], m[1], isComment}, nil
+		return document{"\n" + s[len(m[0]):], m[1], isComment, false}, nil
 	}
-	return document{s, separators, isComment}, nil
+	return document{s, separators, isComment, false}, nil
 }
 
 // scanner splits text into rows. It follows RFC 4180, and also allows spaces around cells
@@ -43,10 +47,16 @@ type scanner struct {
 	document
 	separator byte
 	nextLine  int
+	// keepsEmptyRows makes a row of empty cells a row like any other.
+	keepsEmptyRows bool
 
 	line  int      // where the current row starts
 	cells []string // of the current row, trimmed; overwritten by the next row
 	err   error
+
+	// What was passed over just before the current row.
+	afterBlank bool // a blank line
+	emptyRow   int  // the line of a row of empty cells, or 0
 }
 
 func (d document) scan(separator byte) *scanner {
@@ -55,10 +65,12 @@ func (d document) scan(separator byte) *scanner {
 
 // next moves to the next row that is neither blank nor a comment.
 func (s *scanner) next() bool {
+	s.afterBlank, s.emptyRow = false, 0
 	for s.text != "" && s.err == nil {
 		s.line = s.nextLine
 		s.nextLine++
-		if line, rest, _ := strings.Cut(s.text, "\n"); s.isComment(strings.TrimSpace(line)) {
+		line, rest, _ := strings.Cut(s.text, "\n")
+		if s.isComment(strings.TrimSpace(line)) {
 			s.text = rest
 			continue
 		}
@@ -68,6 +80,14 @@ func (s *scanner) next() bool {
 		}
 		if len(trimEmpty(s.cells)) > 0 {
 			return s.err == nil
+		}
+		switch {
+		case len(s.cells) == 1 && !strings.Contains(line, `"`):
+			s.afterBlank = true
+		case s.keepsEmptyRows:
+			return s.err == nil
+		default:
+			s.emptyRow = s.line
 		}
 	}
 	return false

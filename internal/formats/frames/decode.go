@@ -1,18 +1,26 @@
 package frames
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"image/color"
+	"image/jpeg"
+	"image/png"
 	"io"
 
-	"golang.org/x/image/bmp"
+	"github.com/bep/imagemeta"
+	"github.com/jsummers/gobmp"
+	"golang.org/x/image/tiff"
+
+	"repro/internal/formats/array"
 )
 
-// Decode decodes a PNG, JPEG, BMP, PBM, PGM or PPM file, recognised by its content.
-// Colour becomes Rec. 601 luma, and transparency is ignored.
+// Decode decodes a PNG, JPEG, TIFF, BMP, PBM, PGM or PPM file, recognised by its content.
+// The picture is turned upright, colour becomes Rec. 601 luma, and transparency is ignored.
 func Decode(data []byte) (*Grey, error) { return decode(data, picture.grey) }
 
 // DecodeResized is [Decode] and then [Grey.Resize], without a frame of the full size in between.
@@ -20,48 +28,80 @@ func DecodeResized(data []byte, width, height int) (*Grey, error) {
 	return decode(data, func(p picture) *Grey { return p.resize(width, height) })
 }
 
-func decode(data []byte, finish func(picture) *Grey) (*Grey, error) {
-	var p picture
-	var err error
-	switch bits := 8 * int64(len(data)); {
-	case bytes.HasPrefix(data, []byte(pngSignature)):
-		buffers := idlePNGBuffers.Get().(*pngBuffers)
-		defer idlePNGBuffers.Put(buffers)
-		p, err = buffers.decode(data)
-	case bytes.HasPrefix(data, []byte("\xff\xd8")):
-		p, err = decodeJPEG(data)
-	case bytes.HasPrefix(data, []byte("BM")):
-		if _, err = checkedConfig(data, bmp.DecodeConfig, bits); err == nil {
-			p, err = decodeWith(data, bmp.Decode)
-		}
-	case isNetpbm(data):
-		var g *Grey
-		if g, err = decodeNetpbm(data); err == nil {
-			p = g.picture()
-		}
-	default:
-		err = errors.New("not a PNG, JPEG, BMP, PBM, PGM or PPM image; convert it to PNG")
+func decode[Frame any](data []byte, finish func(picture) *Frame) (*Frame, error) {
+	if isNetpbm(data) {
+		return readNetpbm(bufio.NewReader(bytes.NewReader(data)), 8*int64(len(data)), finish)
 	}
-	if err != nil {
-		return nil, err
+	for _, c := range codecs {
+		if bytes.HasPrefix(data, []byte(c.signature)) {
+			p, err := c.picture(data)
+			if err != nil {
+				return nil, err
+			}
+			return finish(p), nil
+		}
 	}
-	return finish(p), nil
+	return nil, errors.New("not a PNG, JPEG, TIFF, BMP, PBM, PGM or PPM image; convert it to PNG")
 }
 
-func checkedConfig(data []byte, config func(io.Reader) (image.Config, error), maxPixels int64) (image.Config, error) {
-	size, err := config(bytes.NewReader(data))
-	if err != nil {
-		return size, undecodable(err)
-	}
-	return size, checkSize(size.Width, size.Height, 1, maxPixels)
+// codec is a library's decoder, and what must be checked before it spends memory.
+type codec struct {
+	signature    string
+	config       func(io.Reader) (image.Config, error)
+	decode       func(io.Reader) (image.Image, error)
+	pixelsPerBit int64                                      // the most that the format can pack
+	check        func(data []byte, size image.Config) error // may be nil
+	metadata     imagemeta.ImageFormat
 }
 
-func decodeWith(data []byte, decode func(io.Reader) (image.Image, error)) (picture, error) {
-	img, err := decode(bytes.NewReader(data))
+// noMetadata is a format in which the library looks for nothing.
+const noMetadata = imagemeta.ImageFormatAuto
+
+var codecs = []codec{
+	{"\x89PNG\r\n\x1a\n", png.DecodeConfig, png.Decode, array.MaxDeflateRatio, nil, imagemeta.PNG},
+	{"\xff\xd8", jpeg.DecodeConfig, jpeg.Decode, 64, checkProgressive, imagemeta.JPEG},
+	{"BM", gobmp.DecodeConfig, decodeBMP, 16, nil, noMetadata},
+	{"II*\x00", tiff.DecodeConfig, tiff.Decode, array.MaxSide, checkOnePage(binary.LittleEndian), imagemeta.TIFF},
+	{"MM\x00*", tiff.DecodeConfig, tiff.Decode, array.MaxSide, checkOnePage(binary.BigEndian), imagemeta.TIFF},
+}
+
+func (c codec) picture(data []byte) (picture, error) {
+	size, err := c.config(bytes.NewReader(data))
 	if err != nil {
 		return picture{}, undecodable(err)
 	}
-	return picture{img.Bounds().Dx(), img.Bounds().Dy(), rowConverter(img)}, nil
+	if err = checkSize(size.Width, size.Height, 1, c.pixelsPerBit*8*int64(len(data))); err == nil && c.check != nil {
+		err = c.check(data, size)
+	}
+	if err != nil {
+		return picture{}, err
+	}
+	img, err := c.decode(bytes.NewReader(data))
+	if err != nil {
+		return picture{}, undecodable(err)
+	}
+	stored := picture{img.Bounds().Dx(), img.Bounds().Dy(), rowConverter(img), colourConverter(img)}
+	return stored.upright(orientationOf(data, c.metadata)), nil
+}
+
+// decodeBMP makes the file's end an error, since the library takes it for the end of run-length data.
+func decodeBMP(r io.Reader) (image.Image, error) { return gobmp.Decode(io.MultiReader(r, cutShort{})) }
+
+type cutShort struct{}
+
+func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
+
+// checkOnePage refuses a TIFF stack, of which the library would read only the first page.
+func checkOnePage(order binary.ByteOrder) func([]byte, image.Config) error {
+	return func(data []byte, _ image.Config) error {
+		const entrySize = 12
+		directory := data[order.Uint32(data[4:]):] // The library has read this far.
+		next := directory[2+entrySize*int(order.Uint16(directory)):]
+		if len(next) >= 4 && order.Uint32(next) != 0 {
+			return errors.New("the TIFF file has several pages; save each as a file, and number them with {frame} in files")
+		}
+		return nil
+	}
 }
 
 func undecodable(err error) error {
@@ -108,22 +148,17 @@ var byteLevels = func() (levels [256]float64) {
 	return levels
 }()
 
-// fromBytes converts pixels of grey, grey and alpha, RGB or RGBA bytes.
+// fromBytes converts pixels of grey, RGB or RGBA bytes.
 func fromBytes(dst []float64, src []byte, channels int) {
-	levels, x := &byteLevels, 0
-	for ; channels == 1 && x+4 <= len(dst); x += 4 {
-		to, from := dst[x:x+4:x+4], src[x:x+4:x+4]
-		to[0], to[1], to[2], to[3] = levels[from[0]], levels[from[1]], levels[from[2]], levels[from[3]]
-	}
-	if channels < 3 {
-		for ; x < len(dst); x++ {
-			dst[x] = levels[src[x*channels]]
+	if channels == 1 {
+		for x, level := range src[:len(dst)] {
+			dst[x] = byteLevels[level]
 		}
 		return
 	}
-	for i := 0; x < len(dst); x, i = x+1, i+channels {
-		p := src[i : i+3 : i+3]
-		dst[x] = weigh(levels[p[0]], levels[p[1]], levels[p[2]])
+	for x := range dst {
+		p := src[x*channels:][:3]
+		dst[x] = weigh(byteLevels[p[0]], byteLevels[p[1]], byteLevels[p[2]])
 	}
 }
 

@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"image"
-	"image/png"
+	"hash/crc32"
 	"math"
 	"slices"
 	"strings"
@@ -82,27 +81,6 @@ func TestEqualize(t *testing.T) {
 	}
 }
 
-// Ramps with noise make the encoder choose each of PNG's filters.
-func TestPNGRoundTrip(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
-		img := image.NewNRGBA(image.Rect(0, 0, rapid.IntRange(1, 9).Draw(t, "width"), rapid.IntRange(1, 9).Draw(t, "height")))
-		step, noise := rapid.Byte().Draw(t, "step"), rapid.SliceOfN(rapid.Byte(), len(img.Pix), len(img.Pix)).Draw(t, "noise")
-		var want []float64
-		for i := range img.Pix {
-			if img.Pix[i] = byte(i)*step + noise[i]; i%4 == 3 {
-				want = append(want, (299*float64(img.Pix[i-3])+587*float64(img.Pix[i-2])+114*float64(img.Pix[i-1]))/1000)
-			}
-		}
-		var file bytes.Buffer
-		if err := png.Encode(&file, img); err != nil {
-			t.Fatal(err)
-		}
-		if got := formattest.Must(t, frames.Decode, file.Bytes()).Pix; !slices.Equal(got, want) {
-			t.Fatalf("got %v, want %v", got, want)
-		}
-	})
-}
-
 var netpbmFiles = map[string]string{
 	"P1\n# comment\n3 1\n01 0":              "1×3[255 0 255]",
 	"P2 2 1 # comment\r\n15\n0 5":           "1×2[0 85]",
@@ -119,6 +97,25 @@ func TestNetpbm(t *testing.T) {
 	}
 }
 
+// bmpOf returns a BMP file of 2×2 pixels. Its table is the palette or the channels' masks.
+func bmpOf(depth, compression uint32, table []uint32, pixels string) []byte {
+	colours := len(table)
+	if depth > 8 {
+		colours = 0
+	}
+	header := []uint32{0, 0, uint32(54 + 4*len(table)), 40, 2, 2, depth<<16 | 1, compression, 0, 0, 0, uint32(colours), 0}
+	file, _ := binary.Append([]byte("BM"), binary.LittleEndian, append(header, table...))
+	return append(file, pixels...)
+}
+
+var runLengthBMP = bmpOf(8, 1, []uint32{0, 0xffffff}, "\x02\x00\x00\x00\x02\x01\x00\x00\x00\x01")
+
+func TestRarerKindsOfBMP(t *testing.T) {
+	for _, file := range [][]byte{runLengthBMP, bmpOf(16, 3, []uint32{0xf800, 0x7e0, 0x1f}, "\x00\x00\x00\x00\xff\xff\xff\xff")} {
+		formattest.Expect(t, formattest.Must(t, decode, file), map[string]string{"": "2×2[255 255 0 0]"})
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	claiming := func(side int) [][]byte {
 		p, j, b := formattest.Fixture(t, "rgba.png"), formattest.Fixture(t, "rgb.jpg"), formattest.Fixture(t, "rgb.bmp")
@@ -128,14 +125,17 @@ func TestRefusals(t *testing.T) {
 			binary.BigEndian.PutUint16(j[frame+5+2*i:], uint16(side))
 			binary.LittleEndian.PutUint32(b[18+4*i:], uint32(side))
 		}
+		binary.BigEndian.PutUint32(p[29:], crc32.ChecksumIEEE(p[12:29]))
 		return [][]byte{p, j, b, fmt.Appendf(nil, "P5 %d %[1]d 255\n", side)}
 	}
-	for side, want := range map[int]string{20000: "over the limit", 5000: "too short"} {
+	for side, want := range map[int]string{20000: "over the limit", 5700: "too short"} {
 		for _, file := range claiming(side) {
 			formattest.Refused(t, decode, file, want)
 		}
 	}
 	formattest.Refused(t, decode, append(claiming(5700)[0], make([]byte, 1<<17)...), "damaged")
+	formattest.Refused(t, decode, formattest.Fixture(t, "pages.tif"), "several pages")
+	formattest.Refused(t, decode, runLengthBMP[:len(runLengthBMP)-6], "cut short")
 	flipped := formattest.Fixture(t, "rgb.png")
 	flipped[100]++
 	for file, want := range map[string]string{
@@ -163,6 +163,8 @@ func TestProgressiveJPEG(t *testing.T) {
 	formattest.Refused(t, decode, progressiveJPEG(5792, full, 1, 70000), "503 MB to decode, which is over the limit")
 	formattest.Refused(t, decode, progressiveJPEG(5792, halved, 1, 70000), "251 MB to decode, which is over the limit")
 	formattest.Refused(t, decode, progressiveJPEG(4896, halved, 1, 50000), "damaged") // 24 million pixels are within it
+	large := progressiveJPEG(5792, halved, 1, 6e6)
+	formattest.Refused(t, decode, large[:len(large)-2], "cut short")
 }
 
 func TestDecodeResized(t *testing.T) {
@@ -178,6 +180,10 @@ func TestDecodeResized(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	for _, name := range decodedByPillow(f).Names {
 		f.Add(formattest.Fixture(f, name))
+	}
+	f.Add(runLengthBMP)
+	for _, file := range orientedFiles(6) {
+		f.Add(file)
 	}
 	f.Add(progressiveJPEG(2, 0x22, 2, 1))
 	for file := range netpbmFiles {

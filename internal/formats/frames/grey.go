@@ -1,4 +1,4 @@
-// Package frames decodes images to grey frames, and resizes and equalises them.
+// Package frames decodes images to grey or colour frames, and resizes and equalises them.
 package frames
 
 import (
@@ -20,14 +20,19 @@ func newGrey(width, height int) *Grey {
 
 func (g *Grey) row(y int) []float64 { return g.Pix[y*g.Width : (y+1)*g.Width] }
 
-// picture is a decoded image that is turned to grey a row at a time.
+// picture is a decoded image that is converted a row at a time: to grey levels, or to RGB bytes.
 type picture struct {
 	width, height int
 	row           func(dst []float64, y int)
+	colourRow     func(dst []byte, y int)
 }
 
 func (g *Grey) picture() picture {
-	return picture{g.Width, g.Height, func(dst []float64, y int) { copy(dst, g.row(y)) }}
+	return picture{g.Width, g.Height, func(dst []float64, y int) { copy(dst, g.row(y)) }, func(dst []byte, y int) {
+		for x, level := range g.row(y) {
+			dst[3*x], dst[3*x+1], dst[3*x+2] = nearestByte(level), nearestByte(level), nearestByte(level)
+		}
+	}}
 }
 
 func (p picture) grey() *Grey {
@@ -57,15 +62,16 @@ func weigh(r, g, b float64) float64 { return (299*r + 587*g + 114*b) / 1000 }
 
 func luma(r, g, b int) float64 { return weigh(float64(r), float64(g), float64(b)) }
 
+func nearestByte(level float64) byte { return byte(level + 0.5) }
+
 // Equalize returns the image with its histogram of 256 levels spread over 0 to 255, by the rule
 // of OpenCV's equalizeHist. An image of one level is left at that level.
 func (g *Grey) Equalize() *Grey {
-	level := func(value float64) uint8 { return uint8(value + 0.5) }
 	var counts [256]int
 	darkest := uint8(255)
 	for _, value := range g.Pix {
-		counts[level(value)]++
-		darkest = min(darkest, level(value))
+		counts[nearestByte(value)]++
+		darkest = min(darkest, nearestByte(value))
 	}
 	var mapped [256]float64
 	brighter := len(g.Pix) - counts[darkest]
@@ -78,7 +84,7 @@ func (g *Grey) Equalize() *Grey {
 	}
 	result := newGrey(g.Width, g.Height)
 	for i, value := range g.Pix {
-		result.Pix[i] = mapped[level(value)]
+		result.Pix[i] = mapped[nearestByte(value)]
 	}
 	return result
 }

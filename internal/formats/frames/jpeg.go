@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"image/jpeg"
+	"image"
+	"io"
 
 	"repro/internal/formats/array"
 )
@@ -18,32 +19,30 @@ const (
 	maxProgressiveScans       = 64
 )
 
-func decodeJPEG(data []byte) (picture, error) {
-	const pixelsPerBit = 64 // a block of 8×8 costs at least one bit
-	size, err := checkedConfig(data, jpeg.DecodeConfig, pixelsPerBit*8*int64(len(data)))
-	if err != nil {
-		return picture{}, err
-	}
-	components, scans := progressiveLayout(data)
+func checkProgressive(data []byte, size image.Config) error {
+	components, scans, ended := progressiveLayout(data)
 	memory := bytesPerProgressiveSample * countSamples(components, size.Width, size.Height)
 	if memory > freeProgressiveBytes+progressiveBytesPerByte*int64(len(data)) {
-		return picture{}, fmt.Errorf("a progressive JPEG of %d×%d takes %d MB to decode, which is %w for a file of its size; scale it down, or save it as a baseline JPEG",
+		return fmt.Errorf("a progressive JPEG of %d×%d takes %d MB to decode, which is %w for a file of its size; scale it down, or save it as a baseline JPEG",
 			size.Width, size.Height, memory/1e6, array.ErrLimit)
 	}
 	if scans > maxProgressiveScans {
-		return picture{}, fmt.Errorf("a progressive JPEG of %d scans is %w of %d; save it as a baseline JPEG", scans, array.ErrLimit, maxProgressiveScans)
+		return fmt.Errorf("a progressive JPEG of %d scans is %w of %d; save it as a baseline JPEG", scans, array.ErrLimit, maxProgressiveScans)
 	}
-	return decodeWith(data, jpeg.Decode)
+	if !ended {
+		return undecodable(io.ErrUnexpectedEOF)
+	}
+	return nil
 }
 
-// progressiveLayout returns the three bytes that describe each component, and the number of scans.
-// It returns neither for a file that is not progressive.
-func progressiveLayout(data []byte) (components []byte, scans int) {
+// progressiveLayout returns the three bytes that describe each component, the number of scans, and
+// whether the file's end mark follows them. For a file that is not progressive, it does not look.
+func progressiveLayout(data []byte) (components []byte, scans int, ended bool) {
 	const baseline, extended, progressive, firstRestart, lastRestart, end, scan = 0xc0, 0xc1, 0xc2, 0xd0, 0xd7, 0xd9, 0xda
 	const frameHeader = 8
 	for rest := data[2:]; ; {
 		if _, rest, _ = bytes.Cut(rest, []byte{0xff}); len(rest) < 3 {
-			return components, scans
+			return components, scans, bytes.IndexByte(rest, end) >= 0
 		}
 		marker := rest[0]
 		if marker == 0 || marker == 0xff || firstRestart <= marker && marker <= lastRestart { // these have no segment
@@ -52,7 +51,7 @@ func progressiveLayout(data []byte) (components []byte, scans int) {
 		segment := rest[1:][:min(int(binary.BigEndian.Uint16(rest[1:])), len(rest)-1)]
 		switch {
 		case marker == end || marker == baseline || marker == extended:
-			return components, scans
+			return components, scans, true
 		case marker == progressive && components == nil && len(segment) > frameHeader:
 			components = segment[frameHeader:]
 		case marker == scan:

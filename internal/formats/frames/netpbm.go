@@ -2,7 +2,6 @@ package frames
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,17 +12,13 @@ func isNetpbm(data []byte) bool {
 	return len(data) >= 2 && data[0] == 'P' && '1' <= data[1] && data[1] <= '6'
 }
 
-func decodeNetpbm(data []byte) (*Grey, error) {
-	return readNetpbm(bufio.NewReader(bytes.NewReader(data)), 8*int64(len(data)))
-}
-
 // ReadNetpbm decodes the next image of a stream of PBM, PGM or PPM images.
 // It returns io.EOF, unwrapped, if the stream ends before an image starts.
-func ReadNetpbm(r *bufio.Reader) (*Grey, error) {
-	if _, err := r.Peek(1); err != nil {
-		return nil, err
-	}
-	return readNetpbm(r, math.MaxInt64)
+func ReadNetpbm(r *bufio.Reader) (*Grey, error) { return readNetpbm(r, math.MaxInt64, picture.grey) }
+
+// ReadNetpbmColour is [ReadNetpbm] in colour.
+func ReadNetpbmColour(r *bufio.Reader) (*Colour, error) {
+	return readNetpbm(r, math.MaxInt64, picture.colour)
 }
 
 // netpbm reads one image. After a failure it keeps err and returns zeros.
@@ -35,7 +30,11 @@ type netpbm struct {
 	err           error
 }
 
-func readNetpbm(r *bufio.Reader, bits int64) (*Grey, error) {
+// readNetpbm reads the rows as finish asks for them, which it must do once each, in order.
+func readNetpbm[Frame any](r *bufio.Reader, bits int64, finish func(picture) *Frame) (*Frame, error) {
+	if _, err := r.Peek(1); err != nil {
+		return nil, err
+	}
 	p := netpbm{Reader: r, channels: 1, white: 1}
 	magic := []byte{p.byte(), p.byte()}
 	if !isNetpbm(magic) {
@@ -63,18 +62,25 @@ func readNetpbm(r *bufio.Reader, bits int64) (*Grey, error) {
 	if err := checkSize(width, height, bitsPerSample*p.channels, bits); err != nil {
 		return nil, err
 	}
-	g := newGrey(width, height)
 	raw := make([]byte, p.rowBytes(width))
-	for y := 0; y < height && p.err == nil; y++ {
-		if _, err := io.ReadFull(r, raw); err != nil {
-			p.err = io.ErrUnexpectedEOF
-		}
-		p.convertRow(g.row(y), raw)
-	}
+	frame := finish(picture{width, height,
+		func(dst []float64, _ int) { p.greyRow(dst, raw) },
+		func(dst []byte, _ int) { p.colourRow(dst, raw) },
+	})
 	if p.err != nil {
 		return nil, undecodable(p.err)
 	}
-	return g, nil
+	return frame, nil
+}
+
+// fill reads the bytes of a row, and reports whether all is well so far.
+func (p *netpbm) fill(raw []byte) bool {
+	if p.err == nil {
+		if _, err := io.ReadFull(p, raw); err != nil {
+			p.err = io.ErrUnexpectedEOF
+		}
+	}
+	return p.err == nil
 }
 
 func (p *netpbm) rowBytes(width int) int {
@@ -89,7 +95,27 @@ func (p *netpbm) rowBytes(width int) int {
 	return width * p.channels
 }
 
-func (p *netpbm) convertRow(dst []float64, raw []byte) {
+func (p *netpbm) colourRow(dst, raw []byte) {
+	if !p.fill(raw) {
+		return
+	}
+	if !p.plain && p.white == math.MaxUint8 {
+		colourFromBytes(dst, raw, p.channels)
+		return
+	}
+	for i := range dst {
+		if p.channels == 3 || i%3 == 0 {
+			dst[i] = nearestByte(float64(p.sample(raw, i*p.channels/3)) * 255 / float64(p.white))
+		} else {
+			dst[i] = dst[i-1]
+		}
+	}
+}
+
+func (p *netpbm) greyRow(dst []float64, raw []byte) {
+	if !p.fill(raw) {
+		return
+	}
 	if !p.plain && p.white == math.MaxUint8 {
 		fromBytes(dst, raw, p.channels)
 		return

@@ -124,23 +124,24 @@ func (o *Object) readMessage(kind int, c *cursor) {
 	case messageLink:
 		o.Links = append(o.Links, c.link())
 	case messageLinkInfo:
-		if o.IsGroup = true; c.usesFractalHeap(8) {
-			o.unsupported = "a large group in the newer HDF5 format" + defaultSettings
+		o.IsGroup = true
+		if heap := c.fractalHeapAddress(8); heap != undefined {
+			o.Links = c.denseLinks(heap, c.address())
 		}
 	case messageDenseInfo:
-		if c.usesFractalHeap(2) {
+		if c.fractalHeapAddress(2) != undefined {
 			o.unsupported = "many attributes in the newer HDF5 format" + defaultSettings
 		}
 	}
 }
 
-// usesFractalHeap reads a link info or attribute info message, whose creation index has indexSize bytes.
-func (c *cursor) usesFractalHeap(indexSize int) bool {
+// fractalHeapAddress reads the start of a link info or attribute info message, whose creation index has indexSize bytes.
+func (c *cursor) fractalHeapAddress(indexSize int) Address {
 	c.skip(1)
 	if c.int(1)&1 != 0 {
 		c.skip(indexSize)
 	}
-	return c.address() != undefined
+	return c.address()
 }
 
 func (o *Object) readAttribute(c *cursor) {

@@ -1,4 +1,4 @@
-// Package matfile reads MATLAB's MAT files: versions 5 to 7, and 7.3, which is HDF5.
+// Package matfile reads MATLAB's MAT files: versions 4 to 7, and 7.3, which is HDF5.
 package matfile
 
 import (
@@ -14,7 +14,7 @@ import (
 
 const headerLength = 128
 
-// Reasons shared by both versions of the format.
+// Reasons shared by all versions of the format.
 const (
 	complexReason = "complex numbers; save the real and imaginary parts as features"
 	objectReason  = "a MATLAB object such as a string, table or function; convert it with double, char or cellstr"
@@ -39,6 +39,9 @@ func Read(data []byte) (array.Value, error) {
 		if hdf5.Detect(data) {
 			return readV73(data, budget)
 		}
+		if order := v4Order(data); order != nil {
+			return readV4(data, order, budget)
+		}
 		return array.Value{}, explainUnknown(data)
 	})
 }
@@ -49,16 +52,8 @@ func explainUnknown(data []byte) error {
 		return errors.New("the MAT file is damaged or cut short; copy it again")
 	case bytes.HasPrefix(data, []byte("# Created by Octave")), bytes.HasPrefix(data, []byte("# name:")), bytes.HasPrefix(data, []byte("Octave-1-")):
 		return errors.New("the file is in Octave's own format; in Octave, load it and save it again with save -v7")
-	case isV4(data):
-		return errors.New("MAT version 4 is not supported; load the file and save it again with save -v7")
 	}
 	return errors.New("not a MAT file; if it holds numbers as text (save -ascii), name it .txt")
-}
-
-// isV4 recognises the first of the five integers that start a version 4 file: a type code
-// below 53, plus 1000 on big-endian machines.
-func isV4(data []byte) bool {
-	return len(data) >= 20 && (binary.LittleEndian.Uint32(data) < 53 || binary.BigEndian.Uint32(data)-1000 < 53)
 }
 
 // characters converts a char array of code points or UTF-16 units. Rows lose the spaces that

@@ -2,8 +2,10 @@ package matfile_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -16,7 +18,7 @@ import (
 
 const cube = "2×3×2[0 1 2 3 4 5 6 7 8 9 10 11]"
 
-var soundFixtures = []string{"v6.mat", "v7.mat", "v73.mat", "plain.h5", "latest.h5"}
+var soundFixtures = []string{"v6.mat", "v7.mat", "v73.mat", "plain.h5", "latest.h5", "v4.mat"}
 
 func expect(t *testing.T, fixture string, want map[string]string) {
 	t.Helper()
@@ -48,14 +50,28 @@ func TestPlainHDF5(t *testing.T) {
 		many[i] = i
 	}
 	expect(t, "plain.h5", map[string]string{
-		"group.cube": cube, "filtered": cube, "scalar": "scalar[2.5]", "flags": "2[1 0]", "many": fmt.Sprint("100", many),
+		"group.cube": cube, "again.cube": cube, "people.José": "scalar[4]", "people.9": "scalar[1]", "filtered": cube, "scalar": "scalar[2.5]", "flags": "2[1 0]", "many": fmt.Sprint("100", many),
 		"names": `3("walk", "", "Zoë")`, "codes": `2("ab", "c")`, "unwritten": "2[0 0]", "gaps": "5[7 7 1 1 7]",
 		"link": "<a soft or external HDF5 link>", "lzf": "<a compression other than gzip>",
 	})
 	expect(t, "latest.h5", map[string]string{
 		"cube": cube, "marked": "2×3[0 1.5 0 2 0 0]",
-		"chunked": "<chunks in the newer HDF5 format, or a virtual dataset>", "large": "<a large group in the newer HDF5 format>",
+		"chunked": "<chunks in the newer HDF5 format, or a virtual dataset>", "large.19": cube,
 	})
+	crowd := formattest.Must(t, matfile.Read, formattest.Fixture(t, "crowd.h5"))
+	if names := slices.Compact(crowd.Names); len(names) != 1501 || names[1499] != "999" {
+		t.Errorf("a group of 1,501 has %d names", len(names))
+	}
+}
+
+func TestVersion4(t *testing.T) {
+	expect(t, "v4.mat", map[string]string{
+		"u1": "1×3[0 1 255]", "i2": "1×3[-32768 1 32767]", "u2": "1×3[0 1 65535]", "i4": "1×3[-2.147483648e+09 1 2.147483647e+09]",
+		"single": "1×2[0.5 -2]", "matrix": "2×3[0 1.5 0 2 0 0]", "sparse": "2×3[0 1.5 0 2 0 0]",
+		"text": `"Zoe"`, "rows": `2×1("ab", "cde")`, "nothing": "0×3[]", "complex": "<complex numbers>",
+	})
+	bigEndian, _ := binary.Append(nil, binary.BigEndian, []uint32{1020, 1, 1, 0, 4, 'x' << 24, 7})
+	formattest.Expect(t, formattest.Must(t, matfile.Read, bigEndian), map[string]string{"": "{x: 1×1[7]}"})
 }
 
 func drawValue(t *rapid.T, depth int) array.Value {
@@ -156,7 +172,7 @@ func TestRefusals(t *testing.T) {
 		file []byte
 		want string
 	}{
-		{formattest.Fixture(t, "v4.mat"), "version 4"},
+		{formattest.Fixture(t, "v4.mat")[:25], "cut short"},
 		{[]byte("# Created by Octave 8.4.0\n# name: x\n"), "Octave"},
 		{[]byte("1.0 2.0\n"), "not a MAT file"},
 		{v7[:len(v7)-3], "cut short"},
@@ -171,19 +187,43 @@ func TestRefusals(t *testing.T) {
 		{fileOf(o.Variable(slices.Concat(o.Array(cell, []int{0, 0}, "x"), zeros))), "more data than the stated size"},
 		{fileOf(bytes.Repeat(packed, 9)), "268435456 numbers"},
 		{fileOf(bytes.Repeat(packed, 64)), "decompressed data is over the limit"},
-		{sparseOf([]int{1 << 30, 1 << 30}, nil, nil), "268435456 numbers"},
-		{sparseOf([]int{1 << 27, 1}, []int{0}, []int{0, 1}), "stores only 1"},
 		{sparseOf([]int{2, 1}, []int{2}, []int{0, 1}), "indices"},
 		{sparseOf([]int{2, 1}, []int{0}, []int{0, 2}), "indices"},
 		{formattest.Fixture(t, "huge.h5"), "268435456 numbers"},
 		{formattest.Fixture(t, "hollow.h5"), "stores only 100"},
 		{formattest.Fixture(t, "false-chunk.h5"), "cannot hold"},
 		{formattest.Fixture(t, "cycle.h5"), "contains itself"},
-		{formattest.Fixture(t, "doubling.h5"), "referred to twice"},
+		{formattest.Fixture(t, "doubling.h5"), "cells, fields and strings"},
 		{formattest.Fixture(t, "deep.h5"), "nesting"},
 	} {
 		formattest.Refused(t, matfile.Read, c.file, c.want)
 	}
+}
+
+func TestSparseMatrixPastALimitSpoilsOnlyItself(t *testing.T) {
+	o := compressed
+	other := o.Array(bytesClass, []int{1, 1}, "y", o.Element(uint8s, []byte{7}))
+	for want, file := range map[string][]byte{
+		"268435456 numbers": sparseOf([]int{1 << 30, 1 << 30}, nil, nil),
+		"stores only 1":     sparseOf([]int{1 << 27, 1}, []int{0}, []int{0, 1}),
+	} {
+		root := formattest.Must(t, matfile.Read, append(file, other...))
+		formattest.Expect(t, root, map[string]string{"y": "1×1[7]"})
+		if x := root.Items[0]; x.Kind != array.Unsupported || !strings.Contains(x.Text, want) {
+			t.Errorf("x is %s", x.Describe())
+		}
+	}
+}
+
+func TestOctaveOverstatesShortText(t *testing.T) {
+	const char, utf8 = 4, 16
+	o := compressed
+	overstated := func(a []byte) []byte { return slices.Concat(o.Words(matrix, len(a)-4), a[8:]) }
+	text := overstated(o.Array(char, []int{3, 1}, "x", append(o.Words(3<<16|utf8), "abc\x00"...)))
+	list := overstated(o.Array(cell, []int{1, 2}, "y", text, o.Words(matrix, 0)))
+	formattest.Expect(t, formattest.Must(t, matfile.Read, fileOf(o.Variable(text), o.Variable(list))), map[string]string{
+		"x": `3×1("a", "b", "c")`, "y": `1×2(3×1("a", "b", "c"), 1×0[])`,
+	})
 }
 
 func TestLargeSparseMatrixLoads(t *testing.T) {
@@ -196,7 +236,9 @@ func TestLargeSparseMatrixLoads(t *testing.T) {
 
 func FuzzV5(f *testing.F) { fuzzFrom(f, soundFixtures[:2]) }
 
-func FuzzHDF5(f *testing.F) { fuzzFrom(f, soundFixtures[2:]) }
+func FuzzHDF5(f *testing.F) { fuzzFrom(f, soundFixtures[2:5]) }
+
+func FuzzV4(f *testing.F) { fuzzFrom(f, soundFixtures[5:]) }
 
 func fuzzFrom(f *testing.F, fixtures []string) {
 	for _, name := range fixtures {

@@ -50,7 +50,8 @@ func (s *stream) matrixBody(tag [2]uint32, depth int) (name string, value array.
 	if err == nil {
 		value, err = s.contents(h, depth)
 	}
-	if err == nil {
+	// Octave states four bytes too many for a char matrix of three or four characters.
+	if err == nil && (h.class() != classChar || s.left != 4) {
 		err = s.skip(s.left)
 	}
 	s.left = after
@@ -179,9 +180,9 @@ func (s *stream) utf8Elements(t tag, shape []int) (array.Value, error) {
 }
 
 func (s *stream) sparse(h arrayHeader) (array.Value, error) {
-	// Refuse a huge shape before reading the column starts, which are as many as the columns.
+	// Pass over a huge shape before reading the column starts, which are as many as the columns.
 	if _, err := new(array.Budget).Elements(h.shape...); err != nil {
-		return array.Value{}, err
+		return tooSparse(err)
 	}
 	m := sparse{shape: h.shape}
 	for _, part := range []*[]float64{&m.rows, &m.starts, &m.values} {

@@ -22,12 +22,9 @@ func (s sparse) dense(budget *array.Budget) (array.Value, error) {
 	if len(s.shape) != 2 {
 		return array.Value{}, errSparse
 	}
-	count, err := budget.Elements(s.shape...)
-	if err != nil {
-		return array.Value{}, err
-	}
-	if err := budget.Zeros(count, s.stored); err != nil || budget.Checking() {
-		return array.Value{}, err
+	count, err := budget.Sparse(s.shape, s.stored)
+	if err != nil || budget.Checking() {
+		return tooSparse(err)
 	}
 	if !s.consistent() {
 		return array.Value{}, errSparse
@@ -39,6 +36,14 @@ func (s sparse) dense(budget *array.Budget) (array.Value, error) {
 		}
 	}
 	return array.NewNumeric(s.shape, data), nil
+}
+
+// tooSparse keeps a matrix that is too large to make dense from spoiling the other variables.
+func tooSparse(err error) (array.Value, error) {
+	if errors.Is(err, array.ErrLimit) {
+		return array.NewUnsupported("a sparse matrix that is too large to make dense: " + err.Error()), nil
+	}
+	return array.Value{}, err
 }
 
 func (s sparse) consistent() bool {

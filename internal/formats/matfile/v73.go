@@ -1,6 +1,7 @@
 package matfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,8 +16,7 @@ import (
 type converter struct {
 	file   *hdf5.File
 	budget *array.Budget
-	// seen holds the objects met so far: nil for a container, which may be met only once,
-	// since shared containers multiply and may form cycles.
+	// seen holds the objects met so far: nil for one that is still being converted.
 	seen map[hdf5.Address]*array.Value
 	// unmarked holds the lists of references that have no class, and so are not cells.
 	unmarked map[hdf5.Address]bool
@@ -40,7 +40,10 @@ func readV73(data []byte, budget *array.Budget) (array.Value, error) {
 
 func (c converter) value(address hdf5.Address, depth int) (array.Value, error) {
 	if known, met := c.seen[address]; met {
-		return c.again(known)
+		if known == nil {
+			return array.Value{}, errors.New("a cell, struct or group contains itself; remove that link")
+		}
+		return *known, c.chargeAgain(*known, depth)
 	}
 	if err := array.CheckDepth(depth); err != nil {
 		return array.Value{}, err
@@ -57,19 +60,22 @@ func (c converter) value(address hdf5.Address, depth int) (array.Value, error) {
 	if reason, ok := errors.AsType[hdf5.UnsupportedError](err); ok {
 		value, err = array.NewUnsupported(string(reason)), nil
 	}
-	if len(value.Items) == 0 {
-		c.seen[address] = &value
-	}
+	c.seen[address] = &value
 	return value, err
 }
 
-// again charges for another use of an object, as MATLAB makes of one empty array for all empty cells.
-func (c converter) again(known *array.Value) (array.Value, error) {
-	if known == nil {
-		return array.Value{}, errors.New("a cell or struct contains itself or is referred to twice, which MATLAB never writes; save a copy for each use")
+// chargeAgain charges for another use of an object, such as a hard link, or the one empty array that
+// MATLAB uses for all empty cells. Shared containers would otherwise multiply without limit.
+func (c converter) chargeAgain(v array.Value, depth int) error {
+	_, err := c.budget.Elements(array.Count(v.Shape) + len(v.Text))
+	if err == nil {
+		_, err = c.budget.Values(len(v.Items))
 	}
-	_, err := c.budget.Elements(array.Count(known.Shape) + len(known.Text))
-	return *known, err
+	err = cmp.Or(err, array.CheckDepth(depth))
+	for i := 0; i < len(v.Items) && err == nil; i++ {
+		err = c.chargeAgain(v.Items[i], depth+1)
+	}
+	return err
 }
 
 func (c converter) convert(o *hdf5.Object, depth int) (array.Value, error) {

@@ -70,7 +70,9 @@ def write_v5(folder: Path) -> None:
     }
     scipy.io.savemat(folder / "v6.mat", variables)
     scipy.io.savemat(folder / "v7.mat", variables, do_compression=True)
-    scipy.io.savemat(folder / "v4.mat", {"x": SPARSE}, format="4")
+    plain = ["i2", "u1", "u2", "i4", "single", "rows", "nothing", "complex", "sparse"]
+    v4 = {name: variables[name] for name in plain} | {"matrix": SPARSE, "text": "Zoe"}
+    scipy.io.savemat(folder / "v4.mat", v4, format="4")
 
 
 def mark(node: Any, matlab_class: str, **attributes: Any) -> Any:
@@ -152,6 +154,10 @@ def write_v73(path: Path) -> None:
 def write_plain_hdf5(folder: Path) -> None:
     with h5py.File(folder / "plain.h5", "w") as file:
         file["group/cube"] = CUBE.astype(">i2")
+        file["again"] = file["group"]
+        # A name that is not ASCII moves a group of more than eight to the newer format.
+        for name in ["José", *map(str, range(10))]:
+            file[f"people/{name}"] = len(name)
         file["scalar"] = 2.5
         file["flags"] = np.array([True, False])
         file["names"] = ["walk", "", "Zoë"]
@@ -168,7 +174,11 @@ def write_plain_hdf5(folder: Path) -> None:
         put(file, "marked", SPARSE, "double")
         file.create_dataset("chunked", data=CUBE, chunks=(1, 1, 1))
         for i in range(20):
-            file[f"large/{i}"] = h5py.SoftLink("/cube")
+            file[f"large/{i}"] = file["cube"]
+    with h5py.File(folder / "crowd.h5", "w", libver="latest") as file:
+        file["x"] = 1
+        for i in range(1500):
+            file[str(i)] = file["x"]
 
 
 def write_hostile_hdf5(folder: Path) -> None:
@@ -204,6 +214,7 @@ def write_images(folder: Path) -> None:
         "jpg": ["L", "RGB", "CMYK"],
         "bmp": ["1", "L", "P", "RGB", "RGBA"],
         "pnm": ["1", "L", "RGB"],
+        "tif": ["1", "L", "RGB"],
     }
     expected: dict[str, Any] = {}
     for extension, names in modes.items():
@@ -212,7 +223,12 @@ def write_images(folder: Path) -> None:
             (rgba if "A" in mode else rgb).convert(mode).save(path)
             expected[path.name] = np.asarray(Image.open(path).convert("L"))
     deep = (pixels[..., 0] * 250).astype("u2")
-    for name in ["deep.png", "deep.pnm"]:
+    rgb.save(folder / "lzw.tif", compression="tiff_lzw")
+    expected["lzw.tif"] = expected["rgb.tif"]
+    rgb.convert("1").save(
+        folder / "pages.tif", save_all=True, append_images=[rgb.convert("1")]
+    )
+    for name in ["deep.png", "deep.pnm", "deep.tif"]:
         Image.fromarray(deep).save(folder / name)
         expected[name] = deep / 257
     np.savez_compressed(folder / "decoded.npz", **expected)

@@ -18,7 +18,7 @@ type Run struct {
 // Read decodes one row or one column of labels. The runs cover every frame, so they
 // include those of label 0, which in IXMAS means no action.
 func Read(data []byte) ([]Run, error) {
-	labels, err := delimited.Read(data)
+	labels, err := delimited.Options{Literal: true}.Read(data)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package truth_test
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,5 +50,28 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		runs, _ := truth.Read(data)
 		expand(t, runs)
+	})
+}
+
+const ranges = "s01_e01\r\nwalk: 252 390\r\npull:  164 168 \r\n\r\ns10_e02\ncarry: NaN NaN\nsit down: 5 5"
+
+func TestReadRanges(t *testing.T) {
+	if got := fmt.Sprint(formattest.Must(t, truth.ReadRanges, []byte(ranges))); got != "map[s01_e01:[{walk 252 390} {pull 164 168}] s10_e02:[{sit down 5 5}]]" {
+		t.Errorf("got %s", got)
+	}
+	for file, want := range map[string]string{"walk: 1 2": "line 1", "s1\nwalk: 2 1": "line 2", "s1\nwalk 1 2": "line 2", "s1\nwalk: 1": "line 2"} {
+		formattest.Refused(t, truth.ReadRanges, []byte(file), want)
+	}
+}
+
+func FuzzReadRanges(f *testing.F) {
+	f.Add([]byte(ranges))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		all, _ := truth.ReadRanges(data)
+		for recording, some := range all {
+			if recording == "" || some[0].First > some[0].Last {
+				t.Errorf("%q has %v", recording, some)
+			}
+		}
 	})
 }

@@ -47,7 +47,7 @@ func TestEveryFrameComesOnce(t *testing.T) {
 	unevenTimes := []string{"-vf", "setpts=N*N", "-fps_mode", "passthrough", "-codec:v", "mpeg4", "-bf", "2", "-q:v", "2"}
 	for _, name := range []string{"clip.avi", "clip.mp4"} {
 		count := 0
-		err := video.Read(t.Context(), contents(t, encode(t, name, unevenTimes...)), func(g *frames.Grey) error {
+		err := video.ReadFile(t.Context(), encode(t, name, unevenTimes...), func(g *frames.Grey) error {
 			if g.Width != width || g.Height != height || math.Abs(g.Pix[100]-float64(20*count)) > 3 {
 				t.Errorf("%s: frame %d is %d×%d at level %g", name, count, g.Width, g.Height, g.Pix[100])
 			}
@@ -57,6 +57,51 @@ func TestEveryFrameComesOnce(t *testing.T) {
 		if err != nil || count != length {
 			t.Errorf("%s: %d frames, %v", name, count, err)
 		}
+	}
+}
+
+func countFrames(t *testing.T, path string) (count int) {
+	t.Helper()
+	if err := video.ReadFile(t.Context(), path, func(*frames.Grey) error { count++; return nil }); err != nil {
+		t.Error(err)
+	}
+	return count
+}
+
+func TestEveryExtensionReads(t *testing.T) {
+	for _, extension := range video.Extensions {
+		if count := countFrames(t, encode(t, "clip"+extension)); count != length {
+			t.Errorf("%s: %d frames", extension, count)
+		}
+	}
+}
+
+func TestSlowVideoDoesNotRepeatItsFirstFrame(t *testing.T) {
+	if count := countFrames(t, encode(t, "slow.avi", "-vf", "setpts=10*PTS", "-r", "5", "-codec:v", "mpeg4")); count != length {
+		t.Errorf("%d frames", count)
+	}
+}
+
+func TestClipCutWithoutReencoding(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, arguments := range []string{
+		"-f lavfi -i testsrc2=s=64x48:r=25 -t 3 -codec:v libx264 -x264-params open-gop=1:keyint=20:scenecut=0:b-adapt=0 whole.mp4",
+		"-ss 1 -i whole.mp4 -codec copy cut.mp4",
+	} {
+		if output, err := exec.Command(testenv.Program(t, "ffmpeg"), strings.Fields(arguments)...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	if count := countFrames(t, "cut.mp4"); count != 50 {
+		t.Errorf("%d frames", count)
+	}
+}
+
+func TestVersionNamesTheLibraries(t *testing.T) {
+	testenv.Program(t, "ffmpeg")
+	version, err := video.Version(t.Context())
+	if err != nil || !strings.HasPrefix(version, "ffmpeg version ") || !strings.Contains(version, "libswscale") || strings.Contains(version, "\n") {
+		t.Errorf("got %q, %v", version, err)
 	}
 }
 
@@ -74,7 +119,11 @@ func TestNamesStoppingAndDamage(t *testing.T) {
 	cancel()
 
 	data := contents(t, path)
-	if err := video.Read(t.Context(), data[:len(data)-2000], ignore); err == nil {
+	cut := filepath.Join(t.TempDir(), "cut")
+	if err := os.WriteFile(cut, data[:len(data)-2000], 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if err := video.ReadFile(t.Context(), cut, ignore); err == nil {
 		t.Error("a video cut short was accepted")
 	}
 	playlist := "ffconcat version 1.0\nfile plain.avi\n"
@@ -88,7 +137,23 @@ func TestNamesStoppingAndDamage(t *testing.T) {
 
 func TestWithoutFFmpeg(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if err := video.Read(t.Context(), nil, ignore); !errors.Is(err, video.ErrNoFFmpeg) {
+	if err := video.ReadFile(t.Context(), "clip.avi", ignore); !errors.Is(err, video.ErrNoFFmpeg) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestColourIsRedGreenBlueInSquarePixels(t *testing.T) {
+	count := 0
+	err := video.ReadColour(t.Context(), encode(t, "clip.avi", "-vf", "lutrgb=r=200:g=100:b=30,setsar=3/2", "-codec:v", "ffv1"), func(c *frames.Colour) error {
+		for i, want := range []float64{200, 100, 30} {
+			if c.Width != width*3/2 || c.Height != height || math.Abs(float64(c.Pix[i])-want) > 3 {
+				t.Errorf("frame %d is %d×%d and starts with %v", count, c.Width, c.Height, c.Pix[:3])
+			}
+		}
+		count++
+		return nil
+	})
+	if err != nil || count != length {
+		t.Errorf("%d frames, %v", count, err)
 	}
 }

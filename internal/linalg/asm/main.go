@@ -1,9 +1,11 @@
-// Command asm generates the AVX2 and FMA kernels of package linalg, which kernels_amd64.go declares.
+// Command asm generates the x86 kernels of the package that its argument names: linalg or lanes.
 // It is a module of its own so that the program does not depend on avo.
 package main
 
 import (
+	"flag"
 	"fmt"
+	"log"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -14,17 +16,30 @@ const (
 	word   = 8 // bytes in a float64
 	lanes  = 4 // float64s in a vector
 	vector = word * lanes
+
+	cacheLine = 64
 )
 
 func main() {
-	masks := maskTable()
-	strip(masks)
-	packRows(masks)
-	packColumns()
-	vectorKernels()
-	sweep()
-	combineRows()
-	peak()
+	flag.Parse()
+	defineMaskTable()
+	switch flag.Arg(0) {
+	case "linalg":
+		for _, s := range []isa{avx2, avx512} {
+			strip(s)
+			peak(s)
+		}
+		packRows()
+		packColumns()
+		setQuad()
+		vectorKernels()
+		sweep()
+		combineRows()
+	case "lanes":
+		laneKernels()
+	default:
+		log.Fatal("name the package: linalg or lanes")
+	}
 	build.Generate()
 }
 
@@ -63,25 +78,7 @@ func argument(name string) operand.Mem {
 	return resolved.Addr
 }
 
-func broadcast(from operand.Mem) reg.VecVirtual {
-	v := build.YMM()
-	build.VBROADCASTSD(from, v)
-	return v
-}
-
-func load(from operand.Mem) reg.VecVirtual {
-	v := build.YMM()
-	build.VMOVUPD(from, v)
-	return v
-}
-
-func zero() reg.VecVirtual {
-	v := build.YMM()
-	build.VXORPD(v, v, v)
-	return v
-}
-
-func clone(r reg.Register) reg.Register {
+func clone(r operand.Op) reg.Register {
 	c := build.GP64()
 	build.MOVQ(r, c)
 	return c
@@ -135,13 +132,13 @@ func consume(left reg.Register, need, step int, body func()) {
 }
 
 // peak keeps both FMA units busy and touches no memory.
-func peak() {
-	function("fmaBurst", "(rounds int)")
+func peak(s isa) {
+	function("fmaBurst"+s.name, "(rounds int)")
 	var sums [12]reg.VecVirtual
 	for i := range sums {
-		sums[i] = zero()
+		sums[i] = s.zero()
 	}
-	factor := zero()
+	factor := s.zero()
 	repeat(integer("rounds"), func() {
 		for _, sum := range sums {
 			build.VFMADD231PD(factor, factor, sum)

@@ -6,32 +6,15 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A tile of 6×8 fills 12 of the 16 vector registers with sums.
-const (
-	tileRows = 6
-	tileCols = 2 * lanes
-)
+// panelCols is the width of a packed panel.
+const panelCols = 8
 
-// maskTable holds a tile's width of set words and then as many clear ones.
-func maskTable() operand.Mem {
-	table := build.GLOBL("masks", build.RODATA|build.NOPTR)
-	for i := range 2 * tileCols {
-		if i < tileCols {
-			build.DATA(word*i, operand.I64(-1))
-		} else {
-			build.DATA(word*i, operand.I64(0))
-		}
+// tileOf returns the rows and vectors of the largest tile, whose sums fill three quarters of the registers.
+func tileOf(s isa) (rows, vectors int) {
+	if s == avx512 {
+		return 8, 3
 	}
-	return table
-}
-
-// maskFor returns the address of a tile's width of words, of which the first count are set.
-func maskFor(masks operand.Mem, count reg.Register) operand.Mem {
-	address, back := build.GP64(), clone(count)
-	build.LEAQ(masks.Offset(word*tileCols), address)
-	build.NEGQ(back)
-	build.LEAQ(indexed(address, back, word), address)
-	return at(address, 0)
+	return 6, 2
 }
 
 // rowsFrom returns the addresses of count rows, and the registers that they start from.
@@ -50,33 +33,38 @@ func rowsFrom(first, stride reg.Register, count int) (rows []operand.Mem, cursor
 	return rows[:count], cursors
 }
 
-// strip has a version for each number of rows. Each runs whole tiles and then a masked one.
-func strip(masks operand.Mem) {
-	function("stripAVX", "(a *float64, aRow, aStep int, b *float64, bStep, bPanel int, c *float64, cRow, rows, cols, depth int, alpha, beta float64)")
+// strip has a version for each number of rows. Each runs whole tiles, and then one of the width that is left.
+func strip(s isa) {
+	function("strip"+s.name, "(a *float64, aRow, aStep int, b *float64, bStep, bPanel int, c *float64, cRow, rows, cols, depth int, alpha, beta float64, ahead *float64, aheadRow int)")
 	t := tiler{
+		isa:  s,
 		aRow: byteStride("aRow"), aStep: byteStride("aStep"),
-		b: integer("b"), bStep: byteStride("bStep"),
-		c: integer("c"), cRow: byteStride("cRow"),
+		b: integer("b"), bStep: byteStride("bStep"), bPanel: byteStride("bPanel"),
+		c: integer("c"), ahead: integer("ahead"),
 	}
 	cols, done := integer("cols"), newLabel("done")
-	for rows := tileRows; rows > 0; rows-- {
-		fewer, narrow := newLabel("fewer"), newLabel("narrow")
+	mostRows, mostVectors := tileOf(s)
+	width := mostVectors * s.lanes
+	for rows := mostRows; rows > 0; rows-- {
+		fewer := newLabel("fewer")
 		build.CMPQ(argument("rows"), operand.U8(rows))
 		build.JNE(fewer)
-		consume(cols, tileCols, tileCols, func() {
-			t.tile(rows, 2, nil)
-			build.ADDQ(byteStride("bPanel"), t.b)
-			build.ADDQ(operand.U8(word*tileCols), t.c)
+		consume(cols, width, width, func() {
+			t.tile(rows, mostVectors, nil)
+			for range width / panelCols {
+				build.ADDQ(t.bPanel, t.b)
+			}
+			build.ADDQ(operand.U32(word*width), t.c)
+			build.ADDQ(byteStride("aheadRow"), t.ahead)
 		})
-		build.TESTQ(cols, cols)
-		build.JZ(done)
-		mask := maskFor(masks, cols)
-		build.CMPQ(cols, operand.U8(lanes))
-		build.JLE(narrow)
-		t.tile(rows, 2, load(mask.Offset(vector)))
-		build.JMP(done)
-		place(narrow)
-		t.tile(rows, 1, load(mask))
+		for vectors := mostVectors; vectors > 0; vectors-- {
+			narrower := newLabel("narrower")
+			build.CMPQ(cols, operand.U8((vectors-1)*s.lanes))
+			build.JLE(narrower)
+			t.tile(rows, vectors, s.lanesBelow(cols, vectors-1))
+			build.JMP(done)
+			place(narrower)
+		}
 		build.JMP(done)
 		place(fewer)
 	}
@@ -85,24 +73,22 @@ func strip(masks operand.Mem) {
 }
 
 type tiler struct {
-	aRow, aStep, b, bStep, c, cRow reg.Register
+	isa
+	aRow, aStep, b, bStep, bPanel, c, ahead reg.Register
 }
 
-// tile computes rows × vectors registers of the product. The mask, if any, applies to the last vector.
-func (t tiler) tile(rows, vectors int, mask reg.VecVirtual) {
-	move := func(from, to operand.Op, j int) {
-		if mask != nil && j == vectors-1 {
-			build.VMASKMOVPD(from, mask, to)
-		} else {
-			build.VMOVUPD(from, to)
-		}
-	}
+// tile computes rows × vectors registers of the product. The mask applies to the last vector.
+func (t tiler) tile(rows, vectors int, last mask) {
+	masks := make([]mask, vectors)
+	masks[vectors-1] = last
 	sums := make([][]reg.VecVirtual, rows)
-	outputs, _ := rowsFrom(t.c, t.cRow, rows)
+	outputs, _ := rowsFrom(t.c, byteStride("cRow"), rows)
 	for i := range sums {
-		build.PREFETCHT0(outputs[i].Offset(vectors*vector - word))
+		for end := vectors * t.bytes(); end > 0; end -= cacheLine {
+			build.PREFETCHT0(outputs[i].Offset(end - word))
+		}
 		for range vectors {
-			sums[i] = append(sums[i], zero())
+			sums[i] = append(sums[i], t.zero())
 		}
 	}
 
@@ -111,11 +97,14 @@ func (t tiler) tile(rows, vectors int, mask reg.VecVirtual) {
 	step := func() {
 		right := make([]reg.VecVirtual, vectors)
 		for j := range right {
-			right[j] = build.YMM()
-			move(at(b, j*vector), right[j], j)
+			from := at(b, j*t.bytes())
+			if panel := j * t.lanes / panelCols; panel > 0 {
+				from = indexed(b, t.bPanel, uint8(panel))
+			}
+			right[j] = t.loadSome(from, masks[j])
 		}
 		for i, input := range inputs {
-			left := broadcast(input)
+			left := t.broadcast(input)
 			for j := range right {
 				build.VFMADD231PD(left, right[j], sums[i][j])
 			}
@@ -126,99 +115,39 @@ func (t tiler) tile(rows, vectors int, mask reg.VecVirtual) {
 		}
 	}
 	depth := integer("depth")
-	if rows >= tileRows-1 && mask == nil {
-		const unroll = 4
-		consume(depth, unroll, unroll, func() {
-			for range unroll {
+	steps := func(count int) {
+		consume(depth, count, count, func() {
+			if last == nil {
+				build.PREFETCHT1(indexed(t.ahead, depth, word).Offset(-word))
+			}
+			for range count {
 				step()
 			}
 		})
 	}
-	consume(depth, 1, 1, step)
+	if t.isa == avx2 && rows*vectors >= 10 && last == nil { // a step of AVX-512 is long enough by itself
+		steps(4)
+	}
+	steps(1)
 
-	outputs, _ = rowsFrom(t.c, t.cRow, rows)
-	each := func(do func(sum reg.VecVirtual, output operand.Mem, j int)) {
+	outputs, _ = rowsFrom(t.c, byteStride("cRow"), rows)
+	each := func(do func(sum reg.VecVirtual, output operand.Mem, m mask)) {
 		for i := range sums {
 			for j, sum := range sums[i] {
-				do(sum, outputs[i].Offset(j*vector), j)
+				do(sum, outputs[i].Offset(j*t.bytes()), masks[j])
 			}
 		}
 	}
-	alpha := broadcast(argument("alpha"))
-	each(func(sum reg.VecVirtual, _ operand.Mem, _ int) { build.VMULPD(alpha, sum, sum) })
+	alpha := t.broadcast(argument("alpha"))
+	each(func(sum reg.VecVirtual, _ operand.Mem, _ mask) { build.VMULPD(alpha, sum, sum) })
 	store, betaBits := newLabel("store"), build.GP64()
 	build.MOVQ(argument("beta"), betaBits)
 	build.ADDQ(betaBits, betaBits) // drops the sign, so that −0 counts as 0
 	build.JZ(store)
-	beta := broadcast(argument("beta"))
-	each(func(sum reg.VecVirtual, output operand.Mem, j int) {
-		old := build.YMM()
-		move(output, old, j)
-		build.VFMADD231PD(beta, old, sum)
+	beta := t.broadcast(argument("beta"))
+	each(func(sum reg.VecVirtual, output operand.Mem, m mask) {
+		build.VFMADD231PD(beta, t.loadSome(output, m), sum)
 	})
 	place(store)
-	each(func(sum reg.VecVirtual, output operand.Mem, j int) { move(sum, output, j) })
-}
-
-// packRows reads the source a row at a time, which the hardware prefetcher follows.
-func packRows(masks operand.Mem) {
-	function("packRowsAVX", "(dst, src *float64, stride, depth, cols, width int)")
-	dst, src, stride := integer("dst"), integer("src"), byteStride("stride")
-	advance, width, panel := byteStride("width"), integer("width"), integer("depth")
-	build.IMUL3Q(operand.U8(word*tileCols), panel, panel)
-	repeat(integer("depth"), func() {
-		from, to, left := clone(src), clone(dst), integer("cols")
-		panels := func(need int, read func(j int) reg.VecVirtual) {
-			loop, done := newLabel("panel"), newLabel("done")
-			place(loop)
-			build.CMPQ(left, operand.U8(need))
-			build.JL(done)
-			build.PREFETCHT0(indexed(from, stride, 4))
-			for j := range 2 {
-				build.VMOVUPD(read(j), at(to, j*vector))
-			}
-			build.ADDQ(advance, from)
-			build.ADDQ(panel, to)
-			build.SUBQ(width, left)
-			build.JMP(loop)
-			place(done)
-		}
-		panels(tileCols, func(j int) reg.VecVirtual { return load(at(from, j*vector)) })
-		panels(1, func(j int) reg.VecVirtual {
-			v := load(maskFor(masks, left).Offset(j * vector))
-			build.VMASKMOVPD(at(from, j*vector), v, v)
-			return v
-		})
-		build.ADDQ(stride, src)
-		build.ADDQ(operand.U8(word*tileCols), dst)
-	})
-	finish()
-}
-
-// packColumns transposes a tile's width of rows, two entries of each at a time.
-func packColumns() {
-	function("packColumnsAVX", "(dst, src *float64, stride, pairs int)")
-	dst := integer("dst")
-	rows, cursors := rowsFrom(integer("src"), byteStride("stride"), tileCols)
-	join := func(low, high operand.Mem) reg.VecVirtual {
-		v := build.YMM()
-		build.VMOVUPD(low, v.AsX())
-		build.VINSERTF128(operand.U8(1), high, v, v)
-		return v
-	}
-	repeat(integer("pairs"), func() {
-		for j := range 2 {
-			r := rows[j*lanes:]
-			even, odd, out := join(r[0], r[2]), join(r[1], r[3]), build.YMM()
-			build.VUNPCKLPD(odd, even, out)
-			build.VMOVUPD(out, at(dst, j*vector))
-			build.VUNPCKHPD(odd, even, out)
-			build.VMOVUPD(out, at(dst, (2+j)*vector))
-		}
-		build.ADDQ(operand.U32(4*vector), dst)
-		for _, cursor := range cursors {
-			build.ADDQ(operand.U8(2*word), cursor)
-		}
-	})
-	finish()
+	each(t.storeSome)
 }

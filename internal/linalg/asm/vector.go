@@ -23,7 +23,7 @@ func (p piece) in(slice reg.Register) operand.Mem {
 // read leaves zero in the lanes that the piece does not use.
 func (p piece) read(slice reg.Register) reg.VecVirtual {
 	if !p.single {
-		return load(p.in(slice))
+		return avx2.load(p.in(slice))
 	}
 	v := build.YMM()
 	build.VMOVSD(p.in(slice), v.AsX())
@@ -54,26 +54,30 @@ func pass(body func(p piece)) {
 
 type accumulator [ways]reg.VecVirtual
 
-func newAccumulator() (a accumulator) {
+func (s isa) newAccumulator() (a accumulator) {
 	for i := range a {
-		a[i] = zero()
+		a[i] = s.zero()
 	}
 	return a
 }
 
-func (a accumulator) yield(result int) {
+func (a accumulator) join() reg.VecVirtual {
 	build.VADDPD(a[1], a[0], a[0])
 	build.VADDPD(a[3], a[2], a[2])
 	build.VADDPD(a[2], a[0], a[0])
+	return a[0]
+}
+
+func (a accumulator) yield(result int) {
 	resolved, err := build.ReturnIndex(result).Resolve()
 	if err != nil {
 		panic(err)
 	}
-	build.VMOVSD(total(a[0]), resolved.Addr)
+	build.VMOVSD(total(a.join()), resolved.Addr)
 }
 
 func vectorKernels() {
-	for _, kernel := range []func(){dot, squaredDistance, axpy, scale, keepLeast, rotate, poleSums} {
+	for _, kernel := range []func(){dot, squaredDistance, axpy, products, adapt, addProducts, scale, keepLeast, rotate, poleSums} {
 		kernel()
 		finish()
 	}
@@ -81,14 +85,14 @@ func vectorKernels() {
 
 func dot() {
 	function("dotAVX", "(x, y []float64) float64")
-	x, y, sum := base("x"), base("y"), newAccumulator()
+	x, y, sum := base("x"), base("y"), avx2.newAccumulator()
 	pass(func(p piece) { build.VFMADD231PD(p.read(x), p.read(y), sum[p.way]) })
 	sum.yield(0)
 }
 
 func squaredDistance() {
 	function("squaredDistanceAVX", "(x, y []float64) float64")
-	x, y, sum := base("x"), base("y"), newAccumulator()
+	x, y, sum := base("x"), base("y"), avx2.newAccumulator()
 	pass(func(p piece) {
 		v := p.read(x)
 		build.VSUBPD(p.read(y), v, v)
@@ -99,7 +103,7 @@ func squaredDistance() {
 
 func axpy() {
 	function("axpyAVX", "(alpha float64, x, y []float64)")
-	alpha, x, y := broadcast(argument("alpha")), base("x"), base("y")
+	alpha, x, y := avx2.broadcast(argument("alpha")), base("x"), base("y")
 	pass(func(p piece) {
 		v := p.read(y)
 		build.VFMADD231PD(p.read(x), alpha, v)
@@ -107,9 +111,55 @@ func axpy() {
 	})
 }
 
+func products() {
+	function("productsAVX", "(dst, x, y []float64)")
+	dst, x, y := base("dst"), base("x"), base("y")
+	pass(func(p piece) { p.write(avx2.times(p.read(x), p.read(y)), dst) })
+}
+
+func adapt() {
+	function("adaptAVX", "(moments *float64, meanGain, squareGain float64, x, means, squares, peaks []float64)")
+	moments := integer("moments")
+	field := func(i int) reg.VecVirtual { return avx2.broadcast(at(moments, i*word)) }
+	meanDecay, squareDecay, scale, unbias, floor, least := field(0), field(1), field(2), field(3), field(4), field(5)
+	meanGain, squareGain := avx2.broadcast(argument("meanGain")), avx2.broadcast(argument("squareGain"))
+	x, means, squares, peaks := base("x"), base("means"), base("squares"), base("peaks")
+	pass(func(p piece) {
+		update := func(slice reg.Register, decay, gained reg.VecVirtual) reg.VecVirtual {
+			build.VFMADD231PD(p.read(slice), decay, gained)
+			size := avx2.zero()
+			build.VSUBPD(gained, size, size)
+			build.VMAXPD(gained, size, size)
+			build.VANDNPD(gained, avx2.compare(size, lessThan, least), gained)
+			p.write(gained, slice)
+			return gained
+		}
+		g := p.read(x)
+		mean := update(means, meanDecay, avx2.times(g, meanGain))
+		root := update(squares, squareDecay, avx2.times(g, avx2.times(g, squareGain)))
+		build.VMAXPD(p.read(peaks), root, root)
+		p.write(root, peaks)
+		build.VMULPD(unbias, root, root)
+		build.VSQRTPD(root, root)
+		build.VADDPD(floor, root, root)
+		build.VDIVPD(root, avx2.times(mean, scale), root)
+		p.write(root, x)
+	})
+}
+
+func addProducts() {
+	function("addProductsAVX", "(sums, x, y []float64)")
+	sums, x, y := base("sums"), base("x"), base("y")
+	pass(func(p piece) {
+		v := p.read(sums)
+		build.VFMADD231PD(p.read(x), p.read(y), v)
+		p.write(v, sums)
+	})
+}
+
 func scale() {
 	function("scaleAVX", "(alpha float64, x []float64)")
-	alpha, x := broadcast(argument("alpha")), base("x")
+	alpha, x := avx2.broadcast(argument("alpha")), base("x")
 	pass(func(p piece) {
 		v := p.read(x)
 		build.VMULPD(alpha, v, v)
@@ -119,10 +169,9 @@ func scale() {
 
 func keepLeast() {
 	function("keepLeastAVX", "(least []float64, owners []int, x []float64, owner int)")
-	least, owners, x, owner := base("least"), base("owners"), base("x"), broadcast(argument("owner"))
+	least, owners, x, owner := base("least"), base("owners"), base("x"), avx2.broadcast(argument("owner"))
 	pass(func(p piece) {
 		old, offered, lower := p.read(least), p.read(x), build.YMM()
-		const lessThan = 1
 		build.VCMPPD(operand.U8(lessThan), old, offered, lower)
 		build.VMINPD(old, offered, old)
 		p.write(old, least)
@@ -134,7 +183,7 @@ func keepLeast() {
 
 func rotate() {
 	function("rotateAVX", "(x, y []float64, c, s float64)")
-	x, y, c, s := base("x"), base("y"), broadcast(argument("c")), broadcast(argument("s"))
+	x, y, c, s := base("x"), base("y"), avx2.broadcast(argument("c")), avx2.broadcast(argument("s"))
 	pass(func(p piece) {
 		u, v, first := p.read(x), p.read(y), build.YMM()
 		build.VMULPD(c, u, first)
@@ -149,16 +198,16 @@ func rotate() {
 func poleSums() {
 	function("poleSumsAVX", "(x, weights []float64, origin, offset float64) (sum, slope float64)")
 	x, weights := base("x"), base("weights")
-	origin, offset := broadcast(argument("origin")), broadcast(argument("offset"))
+	origin, offset := avx2.broadcast(argument("origin")), avx2.broadcast(argument("offset"))
 	one, bits := build.YMM(), build.GP64()
 	build.MOVQ(operand.U64(0x3ff<<52), bits)
 	build.VMOVQ(bits, one.AsX())
 	build.VBROADCASTSD(one.AsX(), one)
-	sum, slope := newAccumulator(), newAccumulator()
+	sum, slope := avx2.newAccumulator(), avx2.newAccumulator()
 	pass(func(p piece) {
 		var inverse reg.VecVirtual
 		if p.single {
-			inverse = broadcast(p.in(x)) // a zero in the idle lanes could be divided by
+			inverse = avx2.broadcast(p.in(x)) // a zero in the idle lanes could be divided by
 		} else {
 			inverse = p.read(x)
 		}
@@ -188,8 +237,8 @@ func sweep() {
 	build.LEAQ(indexed(rows[0], stride, 1), rows[1])
 	var vi, wi, xi, sums [2]reg.VecVirtual
 	for r := range rows {
-		entry := func(of reg.Register) reg.VecVirtual { return broadcast(indexed(of, i, word).Offset(r * word)) }
-		vi[r], wi[r], xi[r], sums[r] = entry(v), entry(w), entry(x), zero()
+		entry := func(of reg.Register) reg.VecVirtual { return avx2.broadcast(indexed(of, i, word).Offset(r * word)) }
+		vi[r], wi[r], xi[r], sums[r] = entry(v), entry(w), entry(x), avx2.zero()
 	}
 	j, end := build.GP64(), clone(i)
 	block := func(mirrored bool) {
@@ -243,11 +292,11 @@ func combineRows() {
 	out, cols, x, stride := integer("out"), integer("cols"), integer("x"), byteStride("stride")
 	rows, done, ok := integer("rows"), newLabel("done"), build.GP8()
 	build.MOVB(operand.U8(0), ok)
-	for _, width := range []int{3 * tileCols, 2 * tileCols, tileCols} {
+	for _, width := range []int{3 * panelCols, 2 * panelCols, panelCols} {
 		consume(cols, width, width, func() {
 			sums := make([]reg.VecVirtual, width/lanes)
 			for j := range sums {
-				sums[j] = zero()
+				sums[j] = avx2.zero()
 			}
 			edge, row := integer("edges"), build.GP64()
 			repeat(integer("count"), func() {
@@ -256,7 +305,7 @@ func combineRows() {
 				build.JAE(done)
 				build.IMULQ(stride, row)
 				build.ADDQ(x, row)
-				weight := broadcast(at(edge, word))
+				weight := avx2.broadcast(at(edge, word))
 				for j, sum := range sums {
 					build.VFMADD231PD(at(row, j*vector), weight, sum)
 				}

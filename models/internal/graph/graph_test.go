@@ -19,7 +19,7 @@ func TestProjectSimplex(t *testing.T) {
 		{{1e300, 1e300, 0}, {0.5, 0.5, 0}},
 		{{}, {}},
 	} {
-		if ProjectSimplex(test[0]); !floats.EqualApprox(test[0], test[1], 1e-15) {
+		if projectSimplex(test[0]); !floats.EqualApprox(test[0], test[1], 1e-15) {
 			t.Errorf("got %v, want %v", test[0], test[1])
 		}
 	}
@@ -34,7 +34,7 @@ func TestProjectSimplexIsOptimal(t *testing.T) {
 			v[i] = scale * math.Round(8*rng.NormFloat64())
 		}
 		x := slices.Clone(v)
-		ProjectSimplex(x)
+		projectSimplex(x)
 		gaps := floats.SubTo(make([]float64, len(v)), v, x)
 		for i := range x {
 			if x[i] < 0 || x[i] > 0 && gaps[i] < slices.Max(gaps)-1e-11 || math.Abs(floats.Sum(x)-1) > 1e-12 {

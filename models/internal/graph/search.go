@@ -65,15 +65,15 @@ func (s *Search) project(target Target) Sparse {
 			for j := range dense {
 				dense[j] = score(j)
 			}
-			ProjectSimplex(dense)
-			return Compress(dense)
+			projectSimplex(dense)
+			return compress(dense)
 		}
 		scores := make([]float64, len(target.Support[i]))
 		for k, edge := range target.Support[i] {
 			scores[k] = score(edge.To)
 		}
-		ProjectSimplex(scores)
-		row := Compress(scores)
+		projectSimplex(scores)
+		row := compress(scores)
 		for k := range row {
 			row[k].To = target.Support[i][row[k].To].To
 		}

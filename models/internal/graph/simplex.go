@@ -6,9 +6,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// ProjectSimplex replaces v by the nearest vector whose entries are non-negative and sum to 1.
+// projectSimplex replaces v by the nearest vector whose entries are non-negative and sum to 1.
 // That is max(v − θ, 0), and Michelot's iteration finds θ exactly, from below.
-func ProjectSimplex(v []float64) {
+func projectSimplex(v []float64) {
 	if len(v) == 0 {
 		return
 	}

@@ -18,8 +18,8 @@ type Row []Edge
 // Sparse is a directed graph, or an n×n matrix, as its rows.
 type Sparse []Row
 
-// Compress returns the entries of a dense row that are not zero.
-func Compress(dense []float64) Row {
+// compress returns the entries of a dense row that are not zero.
+func compress(dense []float64) Row {
 	var row Row
 	for j, weight := range dense {
 		if weight != 0 {
@@ -40,7 +40,7 @@ func (r Row) AddTo(dense []float64, scale float64) {
 func Build(n int, fill func(i int, dense []float64)) Sparse {
 	return mapRows(n, func(i int, dense []float64) Row {
 		fill(i, dense)
-		return Compress(dense)
+		return compress(dense)
 	})
 }
 

@@ -50,16 +50,8 @@ func Like(ctx context.Context, trained models.Shape, samples models.Samples) err
 		if view.Name != want.Name {
 			return fmt.Errorf("view %d is %q, but was %q in training", v+1, view.Name, want.Name)
 		}
-		if len(view.Items) != samples.Len() {
-			return fmt.Errorf("view %d has %d samples, but the first has %d", v+1, len(view.Items), samples.Len())
-		}
-		for i, item := range view.Items {
-			if item == nil {
-				return fmt.Errorf("sample %d of view %d is nil", i+1, v+1)
-			}
-			if rows, cols := item.Dims(); rows != want.Rows || cols != want.Cols {
-				return fmt.Errorf("sample %d of view %d is %d×%d, not %d×%d", i+1, v+1, rows, cols, want.Rows, want.Cols)
-			}
+		if err := view.Fits(samples.Form, want, samples.Len()); err != nil {
+			return err
 		}
 		// Reading every entry can take longer than a trial whose other stages are shared.
 		bad, err := models.Share(ctx, view.Key, "first sample that is not finite", func() (int, int64, error) {

@@ -51,12 +51,12 @@ func (r *Report) Iterate(ctx context.Context, limit int, step func() (models.Sto
 // Repeat calls step a set number of times, for methods that have no test of convergence.
 func (r *Report) Repeat(ctx context.Context, rounds int, step func() error) error {
 	err := r.Iterate(ctx, rounds, func() (models.Stop, error) { return Continue, step() })
-	r.Stop = AllRounds
+	r.Stop = allRounds
 	return err
 }
 
-// AllRounds is why [Report.Repeat] stops.
-const AllRounds models.Stop = "set number of rounds"
+// allRounds is why [Report.Repeat] stops.
+const allRounds models.Stop = "set number of rounds"
 
 // Continue is what a step returns if it has no reason to stop.
 const Continue models.Stop = ""

@@ -12,15 +12,9 @@ import (
 	"repro/models"
 )
 
-func gaussian(stream uint64, rows, cols int) *mat.Dense {
-	rng, a := seed.Rand(stream), mat.NewDense(rows, cols, nil)
-	a.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, a)
-	return a
-}
-
 func TestGeneralized(t *testing.T) {
 	for _, n := range []int{3, 11, 70} {
-		h, b := gaussian(1, n, 3), linalg.Gram(gaussian(2, 2*n, n))
+		h, b := seed.Normal(seed.Rand(1), n, 3), linalg.Gram(seed.Normal(seed.Rand(2), 2*n, n))
 		a := linalg.Gram(h.T())
 		full, err := Generalized(t.Context(), a, b, 2)
 		if err != nil {

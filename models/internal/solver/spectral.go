@@ -23,6 +23,33 @@ func InverseRoot(ctx context.Context, a *mat.Dense) (*mat.Dense, error) {
 	return matrixFunction(ctx, a, inverseRoot)
 }
 
+// PackLogarithm sets dst to the upper triangle, by rows, of log(a + εI), for a positive semidefinite a.
+// Entries off the diagonal are multiplied by √2, which keeps lengths. If ε is 0, as it is when
+// taken from the trace of a matrix of zeros, dst is cleared.
+func PackLogarithm(dst []float64, a *mat.Dense, epsilon float64) error {
+	if epsilon == 0 {
+		clear(dst)
+		return nil
+	}
+	values, vectors, err := linalg.Eigen(a)
+	if err != nil {
+		return err
+	}
+	// log(λ + ε) = log ε + log(1 + λ/ε), and the second term has a square root.
+	for j, value := range values {
+		values[j] = math.Sqrt(math.Log1p(max(value, 0) / epsilon))
+	}
+	ScaleColumns(vectors, values)
+	log, floor := linalg.Gram(vectors.T()), math.Log(epsilon)
+	for i := range values {
+		row := dst[:copy(dst, log.RawRowView(i)[i:])]
+		row[0] += floor
+		linalg.Scale(math.Sqrt2, row[1:])
+		dst = dst[len(row):]
+	}
+	return nil
+}
+
 // ScaleColumns multiplies each column of a by its factor.
 func ScaleColumns(a *mat.Dense, factors []float64) {
 	for i := range a.RawMatrix().Rows {

@@ -19,39 +19,48 @@ type Replication struct {
 	// N and Std describe the measured values.
 	N   int
 	Std float64
+	// Drawn says that the paper's splits would be others than ours. If not, only the seeds differ.
+	Drawn bool
 	// Resampled says that the values come from different splits, not only from different seeds.
 	Resampled bool
-	// TestSize is the number of test samples in a split.
+	// Deterministic says that the seed has no effect.
+	Deterministic bool
+	// TestSize is the number of test samples behind a value.
 	TestSize int
 	// Published is the paper's score, and PublishedStd its deviation, if it gives one.
 	Published    float64
 	PublishedStd *float64
 }
 
-// Margin returns the largest difference between the two scores that chance explains.
-func (r Replication) Margin() float64 {
-	margin := max(LeastMargin, r.splitMargin())
-	if !r.Resampled || r.N == 1 {
-		// With one test set, the spread of the values says nothing of the luck in its samples.
-		p := min(max(r.Published, 0), 1)
-		margin = max(margin, distuv.UnitNormal.Quantile(1-Level/2)*math.Sqrt(p*(1-p)/float64(max(r.TestSize, 1))))
+// Margin returns the largest difference between the two scores that chance explains. If known is
+// false, the spread of the seeds was not measured, and the margin is only a bound on that.
+func (r Replication) Margin() (margin float64, known bool) {
+	z, p := distuv.UnitNormal.Quantile(1-Level/2), min(max(r.Published, 0), 1)
+	// oneDraw is how far a single value strays: by the paper's word, or else by the luck of a test set.
+	oneDraw := z * math.Sqrt(p*(1-p)/float64(max(r.TestSize, 1)))
+	if r.PublishedStd != nil {
+		oneDraw = z * *r.PublishedStd
 	}
-	return margin
+	varies := r.N > 1 && (r.Resampled || !r.Deterministic)
+	switch {
+	case r.Drawn && !r.Resampled, !varies && r.PublishedStd != nil:
+		margin = oneDraw
+	case r.Resampled, r.PublishedStd != nil:
+		return max(LeastMargin, r.welch()), true
+	case !varies && !r.Deterministic:
+		return max(LeastMargin, oneDraw), false
+	}
+	if n := float64(r.N); varies {
+		// The paper's number is a single run: this is the prediction interval of one more seed.
+		margin = max(margin, critical(Level, n-1)*r.Std*math.Sqrt(1+1/n))
+	}
+	return max(LeastMargin, margin), true
 }
 
-// splitMargin is the part of the margin that comes from the spread over splits or seeds.
-func (r Replication) splitMargin() float64 {
+// welch returns half the width of Welch's interval for the difference of two means.
+func (r Replication) welch() float64 {
 	n := float64(r.N)
-	switch {
-	case r.N == 1 && r.PublishedStd == nil:
-		return 0
-	case r.N == 1:
-		return distuv.UnitNormal.Quantile(1-Level/2) * *r.PublishedStd
-	case r.PublishedStd == nil && !r.Resampled:
-		// The paper's number is a single run: this is the prediction interval of one more seed.
-		return critical(n-1) * r.Std * math.Sqrt(1+1/n)
-	}
-	// Welch's interval. The protocol is the paper's, so the paper too had n splits.
+	// The protocol is the paper's, so the paper too had n values.
 	ours, theirs := r.Std*r.Std/n, r.Std*r.Std/n
 	if r.PublishedStd != nil {
 		theirs = *r.PublishedStd * *r.PublishedStd / n
@@ -60,5 +69,5 @@ func (r Replication) splitMargin() float64 {
 	if variance < Noise*Noise {
 		return 0
 	}
-	return critical((n-1)*variance*variance/(ours*ours+theirs*theirs)) * math.Sqrt(variance)
+	return critical(Level, (n-1)*variance*variance/(ours*ours+theirs*theirs)) * math.Sqrt(variance)
 }

@@ -9,54 +9,118 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// MaxSplits is the largest number of splits that [Holm] would ask for.
-const MaxSplits = 100_000
-
-// Paired summarises the differences between two models on the same N ≥ 2 splits. Their mean has
-// variance Std²·(1/N + Overlap): the corrected resampled t-test of Nadeau and Bengio (2003).
+// Paired is what is known of the difference between two models that saw the same splits.
+//
+// With several different splits, the variance of Mean is Std²·(1/n + Overlap), as in the corrected
+// resampled t-test of Nadeau and Bengio (2003). Since more splits add no data, n stops growing once
+// each sample has been tested about once, and the variance is never less than that of Samples.
+//
+// With one split, the variance is that of Samples plus that of the seeds, Std²/N.
 type Paired struct {
+	Mean float64
+	// N and Std describe the differences on each distinct split if Resampled is set, and else with each seed.
 	N         int
-	Mean, Std float64
-	Overlap   float64
+	Std       float64
+	Resampled bool
+	// Overlap is the number of samples that test over the number that do not.
+	Overlap float64
+	// Units counts the independent parts of the data, such as subjects. It is 0 if that is unknown.
+	Units int
+	// Samples is the part of the variance that comes from which units were tested, if it is known.
+	Samples Variance
 }
 
-// Pair summarises differences, one for each split.
-func Pair(differences []float64, overlap float64) Paired {
-	mean, std := MeanStd(differences)
-	return Paired{N: len(differences), Mean: mean, Std: std, Overlap: overlap}
+// Variance is an estimate of a variance, with its degrees of freedom.
+type Variance struct{ Value, Freedom float64 }
+
+// Jackknife returns the variance of a score from how far it shifts when each unit is left out.
+func Jackknife(shifts []float64) Variance {
+	n := float64(len(shifts))
+	var squares, fourths float64
+	for _, shift := range shifts {
+		squares, fourths = squares+shift*shift, fourths+shift*shift*shift*shift
+	}
+	// Where a few units carry all the difference, only they tell its variance. This counts about one degree
+	// of freedom for each, which follows McNemar's exact test closely; Satterthwaite's two are too bold.
+	freedom := n - 1
+	if scatter := fourths - squares*squares/n; scatter > 0 {
+		freedom = min(freedom, squares*squares/scatter)
+	}
+	return Variance{squares * (n - 1) / n, freedom}
 }
 
-func (p Paired) standardError() float64 {
-	return p.Std * math.Sqrt(1/float64(p.N)+p.Overlap)
+// variances returns the independent parts of the variance of the mean.
+func (p Paired) variances() []Variance {
+	n := float64(p.N)
+	if !p.Resampled {
+		return []Variance{p.Samples, {p.Std * p.Std / n, n - 1}}
+	}
+	splits := Variance{p.Std * p.Std * (1/min(n, 1+1/p.Overlap) + p.Overlap), float64(p.independent() - 1)}
+	if p.Samples.Value > splits.Value {
+		return []Variance{{p.Samples.Value, min(splits.Freedom, p.Samples.Freedom)}}
+	}
+	return []Variance{splits}
 }
 
-// HalfWidth returns half the width of the mean's confidence interval.
-func (p Paired) HalfWidth() float64 {
-	return critical(float64(p.N-1)) * p.standardError()
+// independent returns the most independent observations that the difference can rest on.
+func (p Paired) independent() int {
+	if p.Resampled && (p.Units == 0 || p.N < p.Units) {
+		return p.N
+	}
+	return p.Units
 }
 
-// P returns the two-sided p-value of the hypothesis that the mean difference is zero.
+// HalfWidth returns the largest difference that is not significant at a level, or 0 if nothing varies.
+// Each variance counts with its own critical value, which keeps the level whatever their ratio (Banerjee, 1961).
+func (p Paired) HalfWidth(level float64) float64 {
+	square := 0.0
+	for _, v := range p.variances() {
+		if v.Value >= Noise*Noise {
+			square += v.Value * math.Pow(critical(level, v.Freedom), 2)
+		}
+	}
+	return math.Sqrt(square)
+}
+
+// P returns the two-sided p-value of the hypothesis that the difference is zero.
 func (p Paired) P() float64 {
-	switch {
-	case math.Abs(p.Mean) < Noise:
+	parts := slices.DeleteFunc(p.variances(), func(v Variance) bool { return v.Value < Noise*Noise })
+	switch size := math.Abs(p.Mean); {
+	case size < Noise:
 		return 1
-	case p.Std < Noise:
+	case len(parts) == 0:
 		// Scores move in whole samples, so a few differences can agree by chance. The t-test
 		// would call that certain; the sign test does not.
-		return math.Ldexp(1, 1-p.N)
+		return math.Ldexp(1, 1-p.independent())
+	case len(parts) == 1:
+		return 2 * distuv.StudentsT{Sigma: 1, Nu: parts[0].Freedom}.Survival(size/math.Sqrt(parts[0].Value))
 	}
-	return 2 * distuv.StudentsT{Sigma: 1, Nu: float64(p.N - 1)}.Survival(math.Abs(p.Mean)/p.standardError())
+	low, high := math.Log(1e-12), 0.0
+	for range 30 {
+		if middle := (low + high) / 2; p.HalfWidth(math.Exp(middle)) > math.Abs(p.Mean) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return math.Exp(high)
 }
 
-// splitsNeeded returns the fewest splits, more than now, at which the same mean and deviation
+// mostNeeded is the largest number of splits or seeds that [Holm] would ask for.
+const mostNeeded = 1000
+
+// needed returns the fewest splits or seeds, more than now, at which the same mean and deviation
 // would be significant at the level, or 0 if there is no such number.
-func (p Paired) splitsNeeded(level float64) int {
-	more := sort.Search(MaxSplits, func(i int) bool {
+func (p Paired) needed(level float64) int {
+	more := sort.Search(mostNeeded, func(i int) bool {
 		larger := p
 		larger.N += 1 + i
+		if width := larger.HalfWidth(level); width > 0 {
+			return width < math.Abs(p.Mean)
+		}
 		return larger.P() <= level
 	})
-	if more == MaxSplits {
+	if more == mostNeeded {
 		return 0
 	}
 	return p.N + 1 + more
@@ -66,8 +130,9 @@ func (p Paired) splitsNeeded(level float64) int {
 type Outcome struct {
 	// P is adjusted for the size of the family.
 	P float64
-	// Needed estimates how many splits would make an insignificant difference significant.
-	// It is 0 if none would: the overlap term does not shrink with more splits.
+	// Detectable is the size that an insignificant difference would have had to exceed.
+	Detectable float64
+	// Needed estimates how many splits or seeds would make it significant. It is 0 if only more data could.
 	Needed int
 }
 
@@ -81,14 +146,15 @@ func Holm(family []Paired) []Outcome {
 		outcomes[i].P, order[i] = p.P(), i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(outcomes[a].P, outcomes[b].P) })
-	highest := 0.0
+	highest, open := 0.0, len(family)
 	for rank, i := range order {
-		left := float64(len(family) - rank)
-		highest = max(highest, min(1, left*outcomes[i].P))
-		outcomes[i].P = highest
-		if !outcomes[i].Significant() {
-			outcomes[i].Needed = family[i].splitsNeeded(Level / left)
+		highest = max(highest, min(1, float64(len(family)-rank)*outcomes[i].P))
+		if outcomes[i].P = highest; outcomes[i].Significant() {
+			open--
+			continue
 		}
+		level := Level / float64(open)
+		outcomes[i].Detectable, outcomes[i].Needed = family[i].HalfWidth(level), family[i].needed(level)
 	}
 	return outcomes
 }

@@ -1,5 +1,5 @@
-// Package stats holds the statistical rules of reports: paired tests over splits that share
-// samples, and the margin within which a score reproduces a published one.
+// Package stats holds the statistical rules of reports: paired tests over samples, seeds and
+// splits, and the margin within which a score reproduces a published one.
 package stats
 
 import (
@@ -24,7 +24,7 @@ func MeanStd(values []float64) (mean, std float64) {
 	return mean, math.Sqrt(max(variance, 0))
 }
 
-// critical returns the value that |t| exceeds with probability [Level].
-func critical(freedom float64) float64 {
-	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1 - Level/2)
+// critical returns the value that |t| exceeds with the given probability.
+func critical(level, freedom float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1 - level/2)
 }

@@ -18,34 +18,45 @@ func near(t *testing.T, what string, got, want float64) {
 
 var gains = []float64{0.021, 0.034, -0.004, 0.018, 0.027, 0.011, 0.040, 0.002}
 
+func resampled(differences []float64, overlap float64) Paired {
+	mean, std := MeanStd(differences)
+	return Paired{Mean: mean, N: len(differences), Std: std, Resampled: true, Overlap: overlap}
+}
+
 func TestPairedMatchesSciPy(t *testing.T) {
-	plain, overlapping := Pair(gains, 0), Pair(gains, 0.25)
+	plain, overlapping := resampled(gains, 0), resampled(gains, 0.25)
 	near(t, "mean", plain.Mean, 0.018625)
 	near(t, "deviation", plain.Std, 0.015193396121811796)
 	near(t, "p", plain.P(), 0.010444500923190696)
-	near(t, "p with overlap", overlapping.P(), 0.08538937712907313)
-	near(t, "half width with overlap", overlapping.HalfWidth(), 0.022000504210851098)
-	near(t, "critical value at one degree of freedom", critical(1), 12.706204736174694)
+	// Five splits test every sample once, so the other three do not lower the variance.
+	near(t, "p with overlap", overlapping.P(), 0.11036412937681202)
+	near(t, "half width with overlap", overlapping.HalfWidth(Level), 0.024100344865541086)
+	near(t, "critical value at one degree of freedom", critical(Level, 1), 12.706204736174694)
 }
 
 func TestEqualDifferencesGetTheSignTest(t *testing.T) {
-	near(t, "p", Pair([]float64{0.1, 0.3 - 0.2, 0.1}, 1).P(), 0.25)
-	near(t, "p of no difference", Pair([]float64{0, 0}, 1).P(), 1)
+	near(t, "p", resampled([]float64{0.1, 0.3 - 0.2, 0.1}, 1).P(), 0.25)
+	near(t, "p of no difference", resampled([]float64{0, 0}, 1).P(), 1)
 }
 
 func TestSplitsNeeded(t *testing.T) {
-	for overlap, want := range map[float64]int{0.25: 14, 0.3: 22, 1: 0} {
-		if got := Holm([]Paired{Pair(gains, overlap)})[0].Needed; got != want {
+	for overlap, want := range map[float64]int{0.15: 9, 0.17: 13, 0.25: 0} {
+		if got := Holm([]Paired{resampled(gains, overlap)})[0].Needed; got != want {
 			t.Errorf("with overlap %g: %d splits, want %d", overlap, got, want)
 		}
 	}
 }
 
 func TestHolm(t *testing.T) {
-	outcomes := Holm([]Paired{{8, 0.03, 0.02, 0}, {8, 0.012, 0.02, 0}, {8, -0.02, 0.02, 0}, {8, 0.019, 0.02, 0}})
+	var family []Paired
+	for _, mean := range []float64{0.03, 0.012, -0.02, 0.019} {
+		family = append(family, Paired{Mean: mean, N: 8, Std: 0.02, Resampled: true})
+	}
+	outcomes := Holm(family)
+	near(t, "detectable", outcomes[1].Detectable, 0.022115134216350175)
 	// The last takes the larger adjusted value of the one before it in rank.
 	for i, want := range []Outcome{
-		{4 * 0.0038277876109622066, 0}, {0.13349888309875282, 14}, {3 * 0.02546356168323925, 10}, {3 * 0.02546356168323925, 9},
+		{P: 4 * 0.0038277876109622066}, {P: 0.13349888309875282, Needed: 20}, {P: 3 * 0.02546356168323925, Needed: 10}, {P: 3 * 0.02546356168323925, Needed: 10},
 	} {
 		near(t, "adjusted p", outcomes[i].P, want.P)
 		if outcomes[i].Needed != want.Needed {
@@ -61,13 +72,16 @@ func TestMargin(t *testing.T) {
 	}{
 		"both deviations":      {Replication{N: 10, Std: 0.015, Resampled: true, PublishedStd: new(0.0224)}, 0.01809841088014484},
 		"ours alone":           {Replication{N: 10, Std: 0.015, Resampled: true}, 0.01409341349221953},
-		"one fixed split":      {Replication{N: 1, TestSize: 371, Published: 0.3423}, 0.04828125014121389},
-		"steady seeds":         {Replication{N: 5, Std: 0.001, TestSize: 371, Published: 0.3423}, 0.04828125014121389},
+		"one random split":     {Replication{N: 1, Drawn: true, TestSize: 371, Published: 0.3423}, 0.04828125014121389},
+		"one seed":             {Replication{N: 1, TestSize: 371, Published: 0.3423}, 0.04828125014121389},
+		"deterministic":        {Replication{N: 5, Deterministic: true, TestSize: 371, Published: 0.3423}, LeastMargin},
+		"steady seeds":         {Replication{N: 5, Std: 0.001, TestSize: 371, Published: 0.3423}, LeastMargin},
 		"unsteady seeds":       {Replication{N: 5, Std: 0.02, TestSize: 371, Published: 0.3423}, 0.06082886455166541},
-		"one of their splits":  {Replication{N: 1, Resampled: true, TestSize: 5000, Published: 0.5, PublishedStd: new(0.0224)}, 0.04390319325369721},
+		"one of their splits":  {Replication{N: 5, Std: 0.001, Drawn: true, TestSize: 5000, Published: 0.5, PublishedStd: new(0.0224)}, 0.04390319325369721},
 		"no spread whatsoever": {Replication{N: 3, Resampled: true, PublishedStd: new(0.0)}, LeastMargin},
 	} {
-		near(t, name, c.Margin(), c.want)
+		margin, _ := c.Margin()
+		near(t, name, margin, c.want)
 	}
 }
 
@@ -77,12 +91,15 @@ func TestTestAndIntervalAgree(t *testing.T) {
 		for i := range differences {
 			differences[i] = float64(rapid.IntRange(-20, 60).Draw(t, "samples gained")) / 400
 		}
-		p := Pair(differences, rapid.Float64Range(0, 2).Draw(t, "overlap"))
+		p := resampled(differences, rapid.Float64Range(0, 2).Draw(t, "overlap"))
+		if rapid.Bool().Draw(t, "one split") {
+			p.Resampled, p.Units, p.Samples = false, 100, Variance{rapid.Float64Range(1e-6, 1e-2).Draw(t, "variance"), 99}
+		}
 		if value := p.P(); !(value >= 0 && value <= 1) {
 			t.Fatalf("p = %g", value)
 		}
-		if p.Std >= Noise && (p.P() < Level) != (math.Abs(p.Mean) > p.HalfWidth()) {
-			t.Fatalf("p = %g, but the interval is %g ± %g", p.P(), p.Mean, p.HalfWidth())
+		if p.Std >= Noise && (p.P() < Level) != (math.Abs(p.Mean) > p.HalfWidth(Level)) {
+			t.Fatalf("p = %g, but the interval is %g ± %g", p.P(), p.Mean, p.HalfWidth(Level))
 		}
 	})
 }

@@ -1,0 +1,99 @@
+"""Run networks in ONNX Runtime for repro, by the protocol of the Go package `stream`.
+
+Each batch runs on one thread, and several run at once. That is quicker than sharing a batch among
+the cores, and its result does not depend on how many there are.
+"""
+
+import json
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+class Network:
+    """A model, with the way in which pictures become its input."""
+
+    def __init__(self, model: bytes, settings: dict[str, Any]) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4  # errors are raised as well
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", settings["folder"])
+        self.session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self.settings = settings
+
+    def prepare(self, pictures: Array) -> Array:
+        """Turn bytes of the shape (pictures, height, width, RGB) into the network's input."""
+        s = self.settings
+        if s["channels"] == "grey":
+            planes = [pictures @ LUMA]
+        else:
+            planes = [pictures[..., "rgb".index(letter)] for letter in s["channels"]]
+        x = np.empty((len(pictures), len(planes), *pictures.shape[1:3]), np.float32)
+        for c, (plane, mean, scale) in enumerate(zip(planes, s["mean"], s["scale"])):
+            x[:, c] = plane
+            if mean != 0:
+                x[:, c] -= mean
+            if scale != 1:
+                x[:, c] *= scale
+        return np.ascontiguousarray(x.transpose(0, 2, 3, 1) if s["channels_last"] else x, s["dtype"])
+
+    def run(self, pictures: Array) -> Array:
+        """Return the output for each picture. Several outputs are flattened and joined."""
+        size = self.settings["batch"] or len(pictures)
+        results = []
+        for first in range(0, len(pictures), size):
+            batch = pictures[first : first + size]
+            filled = batch if len(batch) == size else np.resize(batch, (size, *batch.shape[1:]))
+            outputs = self.session.run(None, {self.settings["input"]: self.prepare(filled)})
+            for y in outputs:
+                if y.shape[:1] != (size,):
+                    raise ValueError(f"the output for {size} pictures has the shape {y.shape}, not a row for each")
+            y = outputs[0] if len(outputs) == 1 else np.hstack([y.reshape(size, -1) for y in outputs])
+            results.append(y[: len(batch)])
+        y = np.concatenate(results)
+        return y.transpose(0, 3, 1, 2) if self.settings["channels_last"] and y.ndim == 4 else y
+
+
+def main() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not pass for an answer
+    writing = threading.Lock()
+    networks: dict[int, Network] = {}
+
+    def answer(request: dict[str, Any], content: bytes) -> None:
+        line: dict[str, Any] = {"id": request["id"]}
+        y = None
+        try:
+            if "load" in request:
+                networks[request["network"]] = Network(content, request["load"])
+                y = np.empty(0, "<f4")
+            else:
+                pictures = np.frombuffer(content, np.uint8).reshape(request["shape"])
+                y = np.ascontiguousarray(networks[request["network"]].run(pictures), "<f4")
+            line.update(shape=y.shape, dtype="float32")
+        except Exception as error:  # noqa: BLE001 - whatever it is, repro waits to hear it
+            line.update(error=(" ".join(str(error).split()) or repr(error))[:2000])
+        with writing:
+            answers.write(json.dumps(line).encode() + b"\n")
+            if y is not None:
+                answers.write(y.data)
+                answers.write(b"\n")
+            answers.flush()
+
+    with ThreadPoolExecutor(int(sys.argv[1])) as pool:
+        for header in sys.stdin.buffer:
+            request = json.loads(header)
+            pool.submit(answer, request, sys.stdin.buffer.read(int(np.prod(request["shape"]))))
+
+
+if __name__ == "__main__":
+    main()
