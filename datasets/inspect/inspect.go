@@ -120,21 +120,18 @@ func (in *inspector) describe(name string, v array.Value) {
 
 // load decodes one file as it is.
 func (in *inspector) load(ctx context.Context, name string) (value array.Value, err error) {
-	var f, skeleton files.File
-	kind := filetype.Extension(name)
-	isVideo := filetype.IsVideo(kind) && in.format != spec.FormatText
-	if !isVideo {
-		if f, err = in.source.Read(name); err == nil {
-			skeleton, err = in.source.Skeleton(name)
-		}
+	f, err := in.source.Read(name)
+	if err != nil {
+		return value, err
 	}
-	switch {
+	skeleton, err := in.source.Skeleton(name)
+	switch kind := filetype.Extension(name); {
 	case err != nil:
 		return value, err
-	case isVideo:
-		value, err = decode.File(ctx, in.source.Video(name), skeleton, spec.Image{Size: proposedSize})
 	case in.format == spec.FormatText || filetype.IsText(kind):
 		value, err = filetype.TextReader(leniently)(f.Content)
+	case filetype.IsVideo(kind):
+		value, err = decode.File(ctx, f, skeleton, spec.Image{Size: proposedSize})
 	default:
 		value, err = decode.File(ctx, f, skeleton, spec.Image{})
 	}

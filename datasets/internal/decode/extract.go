@@ -149,15 +149,14 @@ func (d *Decoder) Clip(ctx context.Context, p files.Part) pictures.Clip {
 }
 
 func (d *Decoder) readColour(ctx context.Context, name string, framed bool, each func(*frames.Colour) error) error {
+	f, err := d.source.Read(name)
 	switch kind := d.Extension(name); {
+	case err != nil:
+		return err
 	case filetype.IsVideo(kind) && !framed:
-		return d.source.Video(name).OnDisk(func(path string) error { return video.ReadColour(ctx, path, each) })
+		return f.OnDisk(func(path string) error { return video.ReadColour(ctx, path, each) })
 	case !filetype.IsPicture(kind):
 		return fmt.Errorf("a clip must be a video or pictures, and this has a %s file", kind)
-	}
-	f, err := d.source.Read(name)
-	if err != nil {
-		return err
 	}
 	picture, err := frames.DecodeColour(f.Content)
 	if err != nil && framed {

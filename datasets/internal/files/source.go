@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"sync"
 
+	"repro/datasets/internal/filetype"
 	"repro/datasets/internal/store"
 	"repro/datasets/internal/tree"
 	"repro/datasets/spec"
@@ -135,8 +136,11 @@ type File struct {
 	hashed fs.FileInfo
 }
 
-// Read returns one file.
+// Read returns one file. A video is not read into memory, since it may be of any length.
 func (s *Source) Read(name string) (File, error) {
+	if filetype.IsVideo(s.keys.Extension(name)) {
+		return File{Name: name, source: s}, nil
+	}
 	files, err := s.tree()
 	if err != nil {
 		return File{}, err

@@ -11,19 +11,14 @@ import (
 	"repro/datasets/internal/filetype"
 )
 
-// Video returns a video file, which is not read into memory, since it may be of any length.
-func (s *Source) Video(name string) File { return File{Name: name, source: s} }
-
 // hash reads a file for [Source.Walk], and adds it to sum.
 func (s *Source) hash(name string, sum io.Writer) (f File, err error) {
 	kind := filetype.Extension(name)
-	if !filetype.IsVideo(s.keys.Extension(name)) {
-		f, err = s.Read(name)
+	if f, err = s.Read(name); f.source == nil {
 		fmt.Fprintln(sum, kind, len(f.Content))
 		_, _ = sum.Write(f.Content) // A hash never fails.
 		return f, err
 	}
-	f = s.Video(name)
 	f.hashed = f.stat()
 	r, size, err := f.open()
 	if err == nil {
