@@ -120,7 +120,7 @@ type cropper struct {
 	detector face.Detector
 }
 
-const detectorBatch = 8
+const detectorBatch = 16
 
 // crop detects and aligns several batches at once. Only the tracking between the two must go frame by frame.
 func (c *cropper) crop(ctx context.Context, clip Clip, counts *Counts) Clip {

@@ -29,7 +29,7 @@ type ONNX struct {
 
 // NewONNX returns the defaults, to which a model must be added.
 func NewONNX() *ONNX {
-	return &ONNX{Channels: "rgb", Mean: []float64{0}, Scale: []float64{1}, Pooling: Pooling{poolNone}, Batch: 4}
+	return &ONNX{Channels: "rgb", Mean: []float64{0}, Scale: []float64{1}, Pooling: Pooling{poolNone}, Batch: 8}
 }
 
 // Validate reports options that do not fit together.
@@ -75,7 +75,7 @@ func (o *ONNX) install(_ context.Context, e *Extractor) {
 // fit checks the options against the file. Its errors continue a sentence about that.
 func (o *ONNX) fit(file *inference.File) (inference.Settings, error) {
 	each := func(numbers []float64) []float64 { return slices.Repeat(numbers, file.Channels/len(numbers)) }
-	s := inference.Settings{Channels: o.Channels, Mean: each(o.Mean), Scale: each(o.Scale), Outputs: []string{cmp.Or(o.Output, file.Outputs[0])}}
+	s := inference.Settings{Channels: o.Channels, Mean: each(o.Mean), Scale: each(o.Scale), Outputs: []string{cmp.Or(o.Output, file.Outputs[0])}, Batch: o.Batch}
 	if file.Channels == 1 {
 		s.Channels = "grey"
 	}

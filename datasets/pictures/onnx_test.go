@@ -45,6 +45,26 @@ func TestONNXGivesAnyLayerOfAnyInput(t *testing.T) {
 	}
 }
 
+func TestAModelForOnePictureNeverMixesABatch(t *testing.T) {
+	p := quartered(t)
+	plainly := []float64{3, 25, 115, 0, 0, 0, 2, 0, 0}
+	for name, c := range map[string]struct {
+		output func(g *onnxtest.Graph, means string) string
+		want   []float64
+	}{
+		"takes a batch":  {func(_ *onnxtest.Graph, means string) string { return means }, plainly},
+		"fails on one":   {func(g *onnxtest.Graph, means string) string { return g.Reshape("row", means, 1, 3) }, plainly},
+		"joins its rows": {func(g *onnxtest.Graph, means string) string { return g.Reshape("row", means, 1, -1) }, plainly},
+		"adds its largest level": {func(g *onnxtest.Graph, means string) string {
+			return g.Node("more", "Add", nil, means, g.Node("most", "ReduceMax", nil, "pictures"))
+		}, []float64{133, 155, 245, 0, 0, 0, 4, 2, 2}},
+	} {
+		g := onnxtest.New(onnxtest.Float, 1, 3, 4, 4)
+		p.write("net.onnx", g.File(c.output(g, g.Node("means", "GlobalAveragePool", nil, "pictures"))))
+		p.wantMatrix("a model that "+name, p.view(p.open(inClips+"steps: [onnx: {model: net.onnx, batch: 3}]"), samples.Frames).Items[0], 3, c.want...)
+	}
+}
+
 func TestMomentIsOverPositionsAndFrames(t *testing.T) {
 	p := quartered(t)
 	d := p.open(inClips + "steps: [onnx: {model: net.onnx, output: map, pool: moment}], keep: {min_frames: 1}")

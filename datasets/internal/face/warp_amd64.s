@@ -39,6 +39,7 @@ TEXT ·fillAVX2(SB), NOSPLIT, $32-32
 	MOVQ count+16(FP), CX
 	MOVQ l+24(FP), BX
 	MOVQ line_stride(BX), DX
+	LEAQ (SI)(DX*8), R8
 	ADDQ SI, DX
 
 	// Y0 and Y1 are the places, and Y2 and Y3 how far eight pixels move them.
@@ -75,6 +76,10 @@ eight:
 	VPADDD       Y14, Y14, Y14
 	VPADDD       Y14, Y11, Y11
 	VMOVDQU      Y11, (SP)
+
+	// The networks have pushed the picture out of the caches, so ask early for what lies eight rows below.
+	VMOVD      X11, AX
+	PREFETCHT0 (R8)(AX*1)
 
 	// Y8 = the words (whole − right, right), and Y7 = the bytes (whole − low, low), twice.
 	VPSLLD $16, Y9, Y9

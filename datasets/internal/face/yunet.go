@@ -80,7 +80,7 @@ type Detector struct{ network *inference.Network }
 func NewDetector(runtime *inference.Runtime, file *inference.File) Detector {
 	// YuNet is all convolutions, so even a file that was exported for one size takes any.
 	return Detector{runtime.Network(file, inference.Settings{
-		Channels: "bgr", Mean: []float64{0, 0, 0}, Scale: []float64{1, 1, 1}, Outputs: outputs(), AnySize: true, Singly: true,
+		Channels: "bgr", Mean: []float64{0, 0, 0}, Scale: []float64{1, 1, 1}, Outputs: outputs(), AnySize: true, Batch: 1,
 	})}
 }
 

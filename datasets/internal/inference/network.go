@@ -20,8 +20,9 @@ type Settings struct {
 	Outputs     []string
 	// AnySize lets the network take pictures of other sizes than its file states.
 	AnySize bool
-	// Singly runs one picture at a time, which is quicker if the layers are large and the weights few.
-	Singly bool
+	// Batch is how many pictures usually come at once. If it is 1, they run one by one however many
+	// come, which is quicker if the layers are large and the weights few.
+	Batch int
 }
 
 // Network is a model that is loaded when it first runs.
@@ -67,8 +68,13 @@ func (n *Network) load(ctx context.Context) error {
 	} else if n.settings.AnySize {
 		clear(shape[2:])
 	}
-	if n.settings.Singly && model.Input.Shape[0] == 0 {
-		model.Input.Shape[0] = 1
+	batch := model.Input.Shape[0]
+	switch {
+	case n.settings.Batch == 1:
+		batch = max(batch, 1)
+		model.Input.Shape[0] = batch
+	case batch == 1: // Exporters fix that size unless they are told not to. The child tries whether it matters.
+		model.Input.Shape[0] = 0
 	}
 	folder, err := filepath.Abs(filepath.Dir(n.file.Path))
 	if err != nil {
@@ -82,7 +88,7 @@ func (n *Network) load(ctx context.Context) error {
 		size += len(piece)
 	}
 	_, err = n.process.Ask(ctx, map[string]any{"network": n.number, "load": map[string]any{
-		"folder": folder, "input": model.Input.Name, "batch": model.Input.Shape[0], "dtype": n.file.dtype, "channels_last": n.file.channelsLast,
+		"folder": folder, "input": model.Input.Name, "batch": batch, "wish": n.settings.Batch, "dtype": n.file.dtype, "channels_last": n.file.channelsLast,
 		"channels": n.settings.Channels, "mean": n.settings.Mean, "scale": n.settings.Scale,
 	}}, []int{size}, pieces)
 	if err != nil {

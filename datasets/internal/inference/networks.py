@@ -4,6 +4,7 @@ Each batch runs on one thread, and several run at once. That is quicker than sha
 the cores, and its result does not depend on how many there are.
 """
 
+import functools
 import json
 import os
 import sys
@@ -29,6 +30,7 @@ class Network:
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", settings["folder"])
         self.session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self.settings = settings
+        self.takes_batch = functools.cache(self.try_batch)
 
     def prepare(self, pictures: Array) -> Array:
         """Turn bytes of the shape (pictures, height, width, RGB) into the network's input."""
@@ -46,20 +48,44 @@ class Network:
                 x[:, c] *= scale
         return np.ascontiguousarray(x.transpose(0, 2, 3, 1) if s["channels_last"] else x, s["dtype"])
 
-    def run(self, pictures: Array) -> Array:
+    def once(self, pictures: Array) -> list[Array]:
+        """Run the model on one batch, and return each of its outputs."""
+        outputs: list[Array] = self.session.run(None, {self.settings["input"]: self.prepare(pictures)})
+        for y in outputs:
+            if y.shape[:1] != (len(pictures),):
+                raise ValueError(f"the output for {len(pictures)} pictures has the shape {y.shape}, not a row for each")
+        return outputs
+
+    def in_batches(self, pictures: Array, size: int) -> Array:
         """Return the output for each picture. Several outputs are flattened and joined."""
-        size = self.settings["batch"] or len(pictures)
         results = []
         for first in range(0, len(pictures), size):
             batch = pictures[first : first + size]
-            filled = batch if len(batch) == size else np.resize(batch, (size, *batch.shape[1:]))
-            outputs = self.session.run(None, {self.settings["input"]: self.prepare(filled)})
-            for y in outputs:
-                if y.shape[:1] != (size,):
-                    raise ValueError(f"the output for {size} pictures has the shape {y.shape}, not a row for each")
-            y = outputs[0] if len(outputs) == 1 else np.hstack([y.reshape(size, -1) for y in outputs])
+            outputs = self.once(batch if len(batch) == size else np.resize(batch, (size, *batch.shape[1:])))
+            y = outputs[0] if len(outputs) == 1 else np.concatenate([y.reshape(size, -1) for y in outputs], axis=1)
             results.append(y[: len(batch)])
-        y = np.concatenate(results)
+        return np.concatenate(results)
+
+    def try_batch(self, shape: tuple[int, ...]) -> bool:
+        """Tell whether a model that was exported for one picture gives the same for many at once.
+
+        It may fail on them, or mix them. The trial pictures are fixed, so the answer depends on no clip.
+        """
+        brightness = np.linspace(1, 0.1, shape[0]).reshape(-1, 1, 1, 1)
+        pictures = (np.random.default_rng(0).integers(0, 256, shape) * brightness).astype(np.uint8)
+        singly = self.in_batches(pictures, 1).astype(float)
+        try:
+            together = self.in_batches(pictures, len(pictures))
+        except Exception:  # noqa: BLE001 - ONNX Runtime's errors have no common class
+            return False
+        return together.shape == singly.shape and bool(np.abs(together - singly).max() < 1e-4 * np.ptp(singly, axis=0).max())
+
+    def run(self, pictures: Array) -> Array:
+        """Return the output for each picture, with the channels of a map first."""
+        size = self.settings["batch"] or len(pictures)
+        if size == 1 and 1 < len(pictures) == self.settings["wish"] and self.takes_batch(pictures.shape):
+            size = len(pictures)
+        y = self.in_batches(pictures, size)
         return y.transpose(0, 3, 1, 2) if self.settings["channels_last"] and y.ndim == 4 else y
 
 
