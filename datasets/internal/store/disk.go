@@ -13,6 +13,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"gonum.org/v1/gonum/mat"
+
+	"repro/internal/bulk"
 )
 
 // disk keeps entries as files, each followed by a checksum. One that is absent or damaged is a miss.
@@ -99,7 +101,7 @@ func (c disk) loadMatrices(key string) (matrices []*mat.Dense, ok bool) {
 	ok = c.load(key, ".matrices", func(r io.Reader, size int64) error {
 		r = bufio.NewReaderSize(r, cacheBuffer)
 		// One block holds all, since Go would round the size of each up.
-		block := make([]float64, size/8)
+		block := bulk.Make[float64](int(size / 8))
 		for size > 0 {
 			var shape [2]int64
 			if err := binary.Read(r, binary.NativeEndian, shape[:]); err != nil {

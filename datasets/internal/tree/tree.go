@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"repro/internal/bulk"
 	"repro/internal/formats/array"
 )
 
@@ -46,7 +47,7 @@ func Read(t Tree, name string) ([]byte, error) {
 	if err := checkSize(uint64(size)); err != nil {
 		return nil, err
 	}
-	content := make([]byte, size)
+	content := bulk.Make[byte](int(size))
 	if _, err := io.ReadFull(r, content); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"repro/internal/bulk"
 	"repro/internal/parallel"
 )
 
@@ -73,7 +74,7 @@ func gather[T any](src []T, shape, strides []int) []T {
 	if inOrder || len(src) == 0 {
 		return src
 	}
-	dst := make([]T, len(src))
+	dst := bulk.Make[T](len(src))
 	// Several slices of the first axis move together, so that a transposition uses
 	// each cache line of src whole.
 	const lanes = 8

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"repro/internal/bulk"
 )
 
 var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
@@ -27,7 +29,7 @@ func (e Element) Valid() bool {
 func (e Element) Read(r io.Reader, count int) ([]float64, error) {
 	buffer := readBuffers.Get().(*[32 << 10]byte)
 	defer readBuffers.Put(buffer)
-	numbers := make([]float64, count)
+	numbers := bulk.Make[float64](count)
 	for part := range slices.Chunk(numbers, len(buffer)/e.Size) {
 		if _, err := io.ReadFull(r, buffer[:len(part)*e.Size]); err != nil {
 			return nil, err
