@@ -75,10 +75,7 @@ func (d *Dataset) key(b batch) string {
 // item is a sample or one of its sub-clips, with a matrix for each view.
 type item struct {
 	sample int
-	// rank orders the items at random. It depends on nothing but the sample and the sub-clip, so
-	// trials and repeats that use the same samples get them in the same order, and can share their stages.
-	rank  uint64
-	views []*mat.Dense
+	views  []*mat.Dense
 }
 
 // items picks a batch from the pool of all samples, which every split shares. There is no pool if the
@@ -100,7 +97,7 @@ func (d *Dataset) items(ctx context.Context, p *pipeline, b batch) ([]item, erro
 			place = i
 		}
 		for clip := range clips {
-			items = append(items, item{i, seed.Derive(0, "order", i, clip), matrices[(place*clips+clip)*views:][:views]})
+			items = append(items, item{i, matrices[(place*clips+clip)*views:][:views]})
 		}
 	}
 	return items, nil
@@ -112,8 +109,31 @@ func (d *Dataset) shuffledSet(ctx context.Context, p *pipeline, b batch) (Set, e
 	if err != nil {
 		return Set{}, err
 	}
-	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(a.rank, b.rank) })
-	return d.set(b, items), nil
+	order, err := store.Remember(ctx, d.cache, "order/"+store.Digest(b.samples, b.clips.Count), func() ([]int, int64, error) {
+		return b.randomOrder(), 8 * int64(len(items)), nil
+	})
+	if err != nil {
+		return Set{}, err
+	}
+	shuffled := make([]item, len(items))
+	for i, place := range order {
+		shuffled[i] = items[place]
+	}
+	return d.set(b, shuffled), nil
+}
+
+// randomOrder sorts the places of a batch's items by a rank that depends on nothing but the sample and the sub-clip.
+// So trials and repeats that use the same samples get them in the same order, and can share their stages.
+func (b batch) randomOrder() []int {
+	var places []int
+	var ranks []uint64
+	for _, i := range b.samples {
+		for clip := range max(1, b.clips.Count) {
+			places, ranks = append(places, len(places)), append(ranks, seed.Derive(0, "order", i, clip))
+		}
+	}
+	slices.SortStableFunc(places, func(p, q int) int { return cmp.Compare(ranks[p], ranks[q]) })
+	return places
 }
 
 func (d *Dataset) set(b batch, items []item) Set {

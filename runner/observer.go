@@ -125,11 +125,24 @@ func picture(graph *mat.Dense, labels []int) record.Affinity {
 	}
 	levels := make([]byte, len(means))
 	if len(positive) > 0 {
-		slices.Sort(positive)
-		brightest := positive[len(positive)*99/100]
+		brightest := leastOfLargest(positive, len(positive)-len(positive)*99/100)
 		for i, mean := range means {
 			levels[i] = byte(255 * min(1, mean/brightest))
 		}
 	}
 	return record.Affinity{Size: size, Levels: levels}
+}
+
+// leastOfLargest returns the least of the count largest values, without sorting the rest. It overwrites values.
+func leastOfLargest(values []float64, count int) float64 {
+	largest := values[:count]
+	slices.Sort(largest)
+	for _, x := range values[count:] {
+		if x > largest[0] {
+			above, _ := slices.BinarySearch(largest, x)
+			copy(largest, largest[1:above])
+			largest[above-1] = x
+		}
+	}
+	return largest[0]
 }

@@ -26,7 +26,7 @@ type room struct {
 // Work may call leave to give its cores and its part of the card to the next trial before it returns.
 func schedule(ctx context.Context, trials []*Trial, workers int, work func(ctx context.Context, t *Trial, leave func()) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	r := room{workers, semaphore.NewWeighted(int64(workers)), semaphore.NewWeighted(wholeCard), semaphore.NewWeighted(int64(2*workers - 1))}
+	r := room{workers, semaphore.NewWeighted(int64(workers)), semaphore.NewWeighted(wholeCard), semaphore.NewWeighted(int64(4*workers - 3))}
 	start := func(queue []*Trial) error {
 		for _, t := range queue {
 			leave, err := r.enter(ctx, t)
