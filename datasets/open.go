@@ -34,6 +34,12 @@ func Open(ctx context.Context, keys Spec, env Env) (*Dataset, error) {
 	return d, nil
 }
 
+// CacheInBackground returns a context in which [Open] and [Dataset.Prepare] do not wait while their subspaces
+// are written to the cache. Call wait before the program ends, or the next run will make them again.
+func CacheInBackground(ctx context.Context) (_ context.Context, wait func()) {
+	return store.InBackground(ctx)
+}
+
 // locate finds the data and the steps' files. It returns a dataset that has yet to be read, and a pipeline to close.
 func locate(ctx context.Context, keys Spec, env Env) (d *Dataset, p *pipeline, err error) {
 	if err := keys.Check(); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"repro/datasets"
 	"repro/experiments"
 	"repro/internal/words"
 	"repro/reports"
@@ -162,6 +163,11 @@ func (inv *invocation) execute(ctx context.Context, e *experiments.Experiment) (
 	}
 	if inv.detach && inv.executor != "slurm" {
 		return nil, errors.New("--detach needs --executor slurm")
+	}
+	if inv.executor != "slurm" { // A job's tasks read the cache as soon as they start.
+		var wait func()
+		ctx, wait = datasets.CacheInBackground(ctx)
+		defer wait()
 	}
 	err = inv.withPlan(ctx, e, func(plan *runner.Plan) error {
 		if err := plan.Runnable(); err != nil {

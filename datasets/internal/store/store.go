@@ -76,28 +76,35 @@ const (
 
 // Matrices returns the matrices that are kept under a key, or computes and keeps them.
 func (s *Store) Matrices(ctx context.Context, key string, in Place, compute func() ([]*mat.Dense, error)) ([]*mat.Dense, error) {
-	if in&Memory != 0 {
-		return Remember(ctx, s, "matrices/"+key, func() (matrices []*mat.Dense, bytes int64, err error) {
-			if matrices, err = s.Matrices(ctx, key, in&^Memory, compute); err != nil {
-				return nil, 0, err
-			}
-			for _, m := range matrices {
-				bytes += linalg.Bytes(m)
-			}
-			return matrices, bytes, nil
-		})
+	fetch := func() ([]*mat.Dense, error) {
+		if in&Disk == 0 {
+			return compute()
+		}
+		if matrices, ok := s.disk.loadMatrices(key); ok {
+			return matrices, nil
+		}
+		matrices, err := compute()
+		switch write := func() { _ = s.disk.storeMatrices(key, matrices) }; {
+		case err != nil:
+		case in&Memory != 0: // This run has them without the file.
+			behind(ctx, write)
+		default:
+			write()
+		}
+		return matrices, err
 	}
-	if in&Disk == 0 {
-		return compute()
+	if in&Memory == 0 {
+		return fetch()
 	}
-	if matrices, ok := s.disk.loadMatrices(key); ok {
-		return matrices, nil
-	}
-	matrices, err := compute()
-	if err == nil {
-		_ = s.disk.storeMatrices(key, matrices)
-	}
-	return matrices, err
+	return Remember(ctx, s, "matrices/"+key, func() (matrices []*mat.Dense, bytes int64, err error) {
+		if matrices, err = fetch(); err != nil {
+			return nil, 0, err
+		}
+		for _, m := range matrices {
+			bytes += linalg.Bytes(m)
+		}
+		return matrices, bytes, nil
+	})
 }
 
 // Shelf keeps the first values that it is given, until it is full. That suits a series that is read
