@@ -6,10 +6,11 @@ the cores, and its result does not depend on how many there are.
 
 import functools
 import json
+import math
 import os
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+import traceback
 from typing import Any
 
 import numpy as np
@@ -92,7 +93,7 @@ class Network:
 def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not pass for an answer
-    writing = threading.Lock()
+    reading, writing = threading.Lock(), threading.Lock()
     networks: dict[int, Network] = {}
 
     def answer(request: dict[str, Any], content: bytes) -> None:
@@ -115,10 +116,24 @@ def main() -> None:
                 answers.write(b"\n")
             answers.flush()
 
-    with ThreadPoolExecutor(int(sys.argv[1])) as pool:
-        for header in sys.stdin.buffer:
-            request = json.loads(header)
-            pool.submit(answer, request, sys.stdin.buffer.read(int(np.prod(request["shape"]))))
+    def serve() -> None:
+        """Read a request only when free to run it, so that its pictures are in this core's cache."""
+        try:
+            while True:
+                with reading:
+                    header = sys.stdin.buffer.readline()
+                    if not header:
+                        return
+                    request = json.loads(header)
+                    content = sys.stdin.buffer.read(math.prod(request["shape"]))
+                answer(request, content)
+        except Exception:  # noqa: BLE001 - repro would wait for ever for the lost request
+            traceback.print_exc()
+            os._exit(1)
+
+    for _ in range(int(sys.argv[1]) - 1):
+        threading.Thread(target=serve).start()
+    serve()
 
 
 if __name__ == "__main__":
