@@ -30,7 +30,7 @@ func batches(clip Clip, count int) source[[]*frames.Colour] {
 }
 
 // lookahead is how many values [mapped] works on at once.
-const lookahead = 2
+const lookahead = 3
 
 // mapped gives the results of work in order. It works ahead, so that decoding, the steps and their
 // programs overlap even within one clip, and it leaves no work running when it returns.

@@ -1,6 +1,7 @@
 package face
 
 import (
+	"fmt"
 	"image"
 	"math"
 	"math/cmplx"
@@ -135,16 +136,40 @@ func TestALargeFaceIsAveragedAndNotSampled(t *testing.T) {
 	}
 }
 
+func TestShrinkGivesTheRoundedMeanOfEachSquare(t *testing.T) {
+	src, rng := frames.NewColour(46, 20), seed.Rand(1)
+	for i := range src.Pix {
+		src.Pix[i] = byte(rng.Uint32())
+	}
+	for factor := 2; factor <= 5; factor++ {
+		for _, region := range []image.Rectangle{image.Rect(0, 0, 46, 20), image.Rect(3, 1, 44, 18)} {
+			got := shrink(src, region, factor)
+			for i, level := range got.Pix {
+				left, top := region.Min.X+i/3%got.Width*factor, region.Min.Y+i/3/got.Width*factor
+				sum := 0.0
+				for j := range factor * factor {
+					sum += float64(src.Row(top + j/factor)[3*(left+j%factor)+i%3])
+				}
+				if want := math.Round(sum / float64(factor*factor)); float64(level) != want {
+					t.Fatalf("by %d in %v, byte %d is %d, want %v", factor, region, i, level, want)
+				}
+			}
+		}
+	}
+}
+
 func BenchmarkPixels(b *testing.B) {
-	src, dst := frames.NewColour(1920, 1080), frames.NewColour(640, 384)
+	src := frames.NewColour(1920, 1080)
 	b.Run("warp", func(b *testing.B) {
 		for b.Loop() {
 			warp(src, similarity{cmplx.Rect(1.2, 0.1), 50 + 50i}, 160)
 		}
 	})
-	b.Run("shrink", func(b *testing.B) {
-		for b.Loop() {
-			shrink(dst, src, image.Rect(0, 0, src.Width, src.Height), 3)
-		}
-	})
+	for _, factor := range []int{2, 3} {
+		b.Run(fmt.Sprint("shrink by ", factor), func(b *testing.B) {
+			for b.Loop() {
+				shrink(src, image.Rect(0, 0, src.Width, src.Height), factor)
+			}
+		})
+	}
 }

@@ -8,16 +8,17 @@ import (
 	"repro/internal/formats/frames"
 )
 
-// shrink writes a region of src to the top left of dst, as the mean of each square of factor × factor pixels.
-func shrink(dst, src *frames.Colour, region image.Rectangle, factor int) {
+// shrink returns the mean of each square of factor × factor pixels in a region of src.
+func shrink(src *frames.Colour, region image.Rectangle, factor int) *frames.Colour {
 	width := region.Dx() / factor
+	dst := frames.NewColour(width, region.Dy()/factor)
 	line := func(y int) []byte { return src.Row(region.Min.Y + y)[3*region.Min.X:][:3*width*factor] }
 	sums := make([]uint32, 3*width*factor)
 	perPixel := 1<<32/uint64(factor*factor) + 1
-	for y := range region.Dy() / factor {
-		row := dst.Row(y)[:3*width]
-		if factor == 1 {
-			copy(row, line(y))
+	for y := range dst.Height {
+		row := dst.Row(y)
+		if factor == 2 { // The value halfway between four pixels is their mean, and far quicker to get.
+			interpolate(row, src, complex(float64(region.Min.X)+0.5, float64(region.Min.Y+2*y)+0.5), 2)
 			continue
 		}
 		clear(sums)
@@ -35,6 +36,7 @@ func shrink(dst, src *frames.Colour, region image.Rectangle, factor int) {
 			row[3*x], row[3*x+1], row[3*x+2] = mean(r), mean(g), mean(b)
 		}
 	}
+	return dst
 }
 
 // warp returns the square picture whose pixel z is that of src at source(z). src must be at least 2×2.
@@ -43,11 +45,9 @@ func warp(src *frames.Colour, source similarity, side int) *frames.Colour {
 	if factor := int(cmplx.Abs(source.factor)); factor > 1 {
 		region := covered(source, side, factor).Intersect(image.Rect(0, 0, src.Width, src.Height))
 		if min(region.Dx(), region.Dy()) >= 2*factor {
-			small := frames.NewColour(region.Dx()/factor, region.Dy()/factor)
-			shrink(small, src, region, factor)
 			f, middle := complex(float64(factor), 0), float64(factor-1)/2
 			origin := complex(float64(region.Min.X)+middle, float64(region.Min.Y)+middle)
-			src, source = small, similarity{source.factor / f, (source.shift - origin) / f}
+			src, source = shrink(src, region, factor), similarity{source.factor / f, (source.shift - origin) / f}
 		}
 	}
 	dst := frames.NewColour(side, side)

@@ -52,7 +52,11 @@ var (
 	}{{"cls", 1}, {"obj", 1}, {"bbox", 4}, {"kps", 10}}
 )
 
-const numbersPerCell = 16
+const (
+	numbersPerCell = 16
+	// The sides of YuNet's input are multiples of its longest stride.
+	multiple = 32
+)
 
 func outputs() (names []string) {
 	for _, stride := range strides {
@@ -80,7 +84,7 @@ type Detector struct{ network *inference.Network }
 func NewDetector(runtime *inference.Runtime, file *inference.File) Detector {
 	// YuNet is all convolutions, so even a file that was exported for one size takes any.
 	return Detector{runtime.Network(file, inference.Settings{
-		Channels: "bgr", Mean: []float64{0, 0, 0}, Scale: []float64{1, 1, 1}, Outputs: outputs(), AnySize: true, Batch: 1,
+		Channels: "bgr", Mean: []float64{0, 0, 0}, Scale: []float64{1, 1, 1}, Outputs: outputs(), Multiple: multiple, Batch: 1,
 	})}
 }
 
@@ -93,13 +97,12 @@ func (d Detector) Find(ctx context.Context, pictures []*frames.Colour, maxSide i
 	if min(width, height)/factor < strides[0] {
 		return found, nil
 	}
-	const multiple = 32
 	padded := func(side int) int { return (side/factor + multiple - 1) / multiple * multiple }
-	inputs := slices.Clone(pictures)
-	if factor > 1 || padded(width) != width || padded(height) != height {
+	inputs := pictures
+	if factor > 1 {
+		inputs = make([]*frames.Colour, len(pictures))
 		for i, picture := range pictures {
-			inputs[i] = frames.NewColour(padded(width), padded(height))
-			shrink(inputs[i], picture, image.Rect(0, 0, width, height), factor)
+			inputs[i] = shrink(picture, image.Rect(0, 0, width, height), factor)
 		}
 	}
 	output, err := d.network.Run(ctx, inputs)

@@ -18,8 +18,9 @@ type Settings struct {
 	Channels    string
 	Mean, Scale []float64
 	Outputs     []string
-	// AnySize lets the network take pictures of other sizes than its file states.
-	AnySize bool
+	// Multiple, unless 0, lets the network take pictures of other sizes than its file states.
+	// They are padded with black, on the right and below, to a multiple of it.
+	Multiple int
 	// Batch is how many pictures usually come at once. If it is 1, they run one by one however many
 	// come, which is quicker if the layers are large and the weights few.
 	Batch int
@@ -63,9 +64,9 @@ func (n *Network) load(ctx context.Context) error {
 	if stamp != n.file.stamp {
 		return fmt.Errorf("%s has changed since the run began; run it again", n.file.Path)
 	}
-	if shape := model.Input.Shape; n.settings.AnySize && n.file.channelsLast {
+	if shape := model.Input.Shape; n.settings.Multiple > 0 && n.file.channelsLast {
 		clear(shape[1:3])
-	} else if n.settings.AnySize {
+	} else if n.settings.Multiple > 0 {
 		clear(shape[2:])
 	}
 	batch := model.Input.Shape[0]
@@ -89,7 +90,7 @@ func (n *Network) load(ctx context.Context) error {
 	}
 	_, err = n.process.Ask(ctx, map[string]any{"network": n.number, "load": map[string]any{
 		"folder": folder, "input": model.Input.Name, "batch": batch, "wish": n.settings.Batch, "dtype": n.file.dtype, "channels_last": n.file.channelsLast,
-		"channels": n.settings.Channels, "mean": n.settings.Mean, "scale": n.settings.Scale,
+		"multiple": n.settings.Multiple, "channels": n.settings.Channels, "mean": n.settings.Mean, "scale": n.settings.Scale,
 	}}, []int{size}, pieces)
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("loading %s: %w", n.file.Path, err))

@@ -40,9 +40,12 @@ class Network:
             planes = [pictures @ LUMA]
         else:
             planes = [pictures[..., "rgb".index(letter)] for letter in s["channels"]]
-        x = np.empty((len(pictures), len(planes), *pictures.shape[1:3]), np.float32)
+        height, width = pictures.shape[1:3]
+        multiple = s["multiple"] or 1
+        x = np.empty((len(pictures), len(planes), height + -height % multiple, width + -width % multiple), np.float32)
+        x[:, :, height:] = x[:, :, :, width:] = 0
         for c, (plane, mean, scale) in enumerate(zip(planes, s["mean"], s["scale"])):
-            x[:, c] = plane
+            x[:, c, :height, :width] = plane
             if mean != 0:
                 x[:, c] -= mean
             if scale != 1:
@@ -123,7 +126,7 @@ def main() -> None:
                 with reading:
                     header = sys.stdin.buffer.readline()
                     if not header:
-                        return
+                        os._exit(0)  # every answer is flushed, and tidying up would only take time
                     request = json.loads(header)
                     content = sys.stdin.buffer.read(math.prod(request["shape"]))
                 answer(request, content)
