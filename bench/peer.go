@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -45,6 +46,16 @@ func (p *python) command(arguments []string) *exec.Cmd {
 // process returns the seconds that a script takes as a process of its own.
 func (p *python) process(script, words string) float64 {
 	return execute(p.command(commandLine(script, words)))
+}
+
+// askAlone is [python.ask] in a new process, for a script that forks. OpenMP crashes in the child of a process that has used it.
+func (p *python) askAlone(script, words string, paths ...string) (result peerResult) {
+	var output bytes.Buffer
+	command := p.command(commandLine(script, words, paths...))
+	command.Stdout = &output
+	execute(command)
+	check(json.Unmarshal(output.Bytes(), &result))
+	return result
 }
 
 // ask runs a script that times itself.

@@ -27,7 +27,7 @@ func (h *harness) reading(name, words string, input func() (path, keys string)) 
 		if words == "" {
 			return ours, nil
 		}
-		return ours, h.onEachPython(func(p *python) float64 { return p.ask("load_numpy.py", "--order 10 "+words, path).Seconds })
+		return ours, h.onEachPython(func(p *python) float64 { return p.askAlone("load_numpy.py", "--order 10 "+words, path).Seconds })
 	}}
 }
 
