@@ -11,7 +11,7 @@ import (
 	"repro/internal/seed"
 )
 
-// extractions times `repro plan` on an empty store: the whole process, with the start of Python and of each ffmpeg.
+// extractions times `repro plan` on an empty store: the whole process, with the starts of Python and ffmpeg.
 // The peer is ONNX Runtime alone on the same passes, with no start, decoding or alignment. Without REPRO_DATA there are no rows.
 func (h *harness) extractions() []benchmark {
 	if os.Getenv("REPRO_DATA") == "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -44,7 +45,7 @@ func (p *pipeline) close() {
 func readEach[T any](ctx context.Context, p *pipeline, units []files.Unit, visit func(unit int, decoded *decode.Unit, index int) (T, error)) ([]T, error) {
 	byUnit := make([][]T, len(units))
 	p.meter.expect(len(units))
-	err := parallel.ForErr(ctx, len(units), func(u int) error {
+	err := p.eachUnit(ctx, units, func(u int) error {
 		decoded, err := p.decoder.Decode(ctx, units[u])
 		if err != nil {
 			return err
@@ -57,6 +58,25 @@ func readEach[T any](ctx context.Context, p *pipeline, units []files.Unit, visit
 		})
 	})
 	return slices.Concat(byUnit...), err
+}
+
+// eachUnit is [parallel.ForErr] over units, but a worker takes several in a row if they are short videos to extract.
+func (p *pipeline) eachUnit(ctx context.Context, units []files.Unit, read func(unit int) error) error {
+	taken := make([]atomic.Bool, len(units))
+	return parallel.ForErr(ctx, len(units), func(first int) error {
+		fairShare := units[first:][:(len(units)-first-1)/parallel.Workers()+1]
+		end, limit := first, first+p.decoder.GroupSize(fairShare)
+		for end < limit && !taken[end].Swap(true) {
+			end++
+		}
+		p.decoder.ExtractGroup(ctx, units[first:end])
+		for u := first; u < end; u++ {
+			if err := read(u); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // preparer takes a decoded view the rest of the way: through the steps and pca, to a form.

@@ -26,12 +26,14 @@ type Counts struct {
 	Restarts int
 }
 
-// Extract takes a clip through all steps.
-func (e *Extractor) Extract(ctx context.Context, clip Clip) (Result, error) {
+// Extract takes a clip through all steps. It is one of a group of so many that are extracted at once,
+// and that share the batches in memory.
+func (e *Extractor) Extract(ctx context.Context, clip Clip, group int) (Result, error) {
+	atOnce := max(1, lookahead/group)
 	var r Result
 	var g gatherer
 	var err error
-	if clip = e.cropped(ctx, clip, &r.Counts); e.describer == nil {
+	if clip = e.cropped(ctx, clip, atOnce, &r.Counts); e.describer == nil {
 		err = clip(func(picture *frames.Colour) error {
 			grey := e.grey(picture)
 			r.Width = grey.Width
@@ -42,7 +44,7 @@ func (e *Extractor) Extract(ctx context.Context, clip Clip) (Result, error) {
 		treated := func(each func(*frames.Colour) error) error {
 			return clip(func(picture *frames.Colour) error { return each(e.treated(picture)) })
 		}
-		err = mapped(batches(treated, e.describer.batch), func(batch []*frames.Colour) (stream.Array, error) {
+		err = mapped(batches(treated, e.describer.batch), atOnce, func(batch []*frames.Colour) (stream.Array, error) {
 			return e.describer.run(ctx, batch)
 		})(g.addBatch)
 	}
@@ -55,7 +57,7 @@ func (e *Extractor) Extract(ctx context.Context, clip Clip) (Result, error) {
 	return r, nil
 }
 
-func (e *Extractor) cropped(ctx context.Context, clip Clip, counts *Counts) Clip {
+func (e *Extractor) cropped(ctx context.Context, clip Clip, atOnce int, counts *Counts) Clip {
 	counted := func(each func(*frames.Colour) error) error {
 		return clip(func(picture *frames.Colour) error {
 			if err := ctx.Err(); err != nil {
@@ -68,7 +70,7 @@ func (e *Extractor) cropped(ctx context.Context, clip Clip, counts *Counts) Clip
 	if e.cropper == nil {
 		return counted
 	}
-	return e.cropper.crop(ctx, counted, counts)
+	return e.cropper.crop(ctx, counted, atOnce, counts)
 }
 
 func (e *Extractor) grey(picture *frames.Colour) *frames.Grey {

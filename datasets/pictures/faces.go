@@ -123,7 +123,7 @@ type cropper struct {
 const detectorBatch = 16
 
 // crop detects and aligns several batches at once. Only the tracking between the two must go frame by frame.
-func (c *cropper) crop(ctx context.Context, clip Clip, counts *Counts) Clip {
+func (c *cropper) crop(ctx context.Context, clip Clip, atOnce int, counts *Counts) Clip {
 	type detected struct {
 		pictures []*frames.Colour
 		faces    [][]face.Face
@@ -132,7 +132,7 @@ func (c *cropper) crop(ctx context.Context, clip Clip, counts *Counts) Clip {
 		pictures []*frames.Colour
 		points   []face.Points
 	}
-	detections := mapped(batches(clip, detectorBatch), func(batch []*frames.Colour) (detected, error) {
+	detections := mapped(batches(clip, detectorBatch), atOnce, func(batch []*frames.Colour) (detected, error) {
 		faces, err := c.detector.Find(ctx, batch, c.options.MaxSide, c.options.Threshold)
 		return detected{batch, faces}, err
 	})
@@ -155,7 +155,7 @@ func (c *cropper) crop(ctx context.Context, clip Clip, counts *Counts) Clip {
 			return each(p)
 		})
 	}
-	crops := mapped(picks, func(p picked) ([]*frames.Colour, error) {
+	crops := mapped(picks, atOnce, func(p picked) ([]*frames.Colour, error) {
 		for range c.options.Refine {
 			if err := c.detector.Refine(ctx, p.pictures, p.points); err != nil {
 				return nil, err

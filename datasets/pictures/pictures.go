@@ -57,6 +57,9 @@ func New(ctx context.Context, steps []Step, image spec.Image, cache *store.Store
 	return e
 }
 
+// RunsProgram reports whether a step runs the user's program.
+func (e *Extractor) RunsProgram() bool { return e.program != nil }
+
 // Close ends the programs that the extractor started.
 func (e *Extractor) Close() {
 	e.runtime.Close()

@@ -50,7 +50,7 @@ func Spread[T any](values []T, count int) []T {
 func (e *Extractor) Strip(ctx context.Context, name string, clip Clip, count int) (Strip, error) {
 	s := Strip{Name: name}
 	seen, stride := 0, 1
-	err := e.cropped(ctx, clip, &s.Counts)(func(picture *frames.Colour) error {
+	err := e.cropped(ctx, clip, lookahead, &s.Counts)(func(picture *frames.Colour) error {
 		if seen++; (seen-1)%stride != 0 {
 			return nil
 		}

@@ -29,12 +29,12 @@ func batches(clip Clip, count int) source[[]*frames.Colour] {
 	}
 }
 
-// lookahead is how many values [mapped] works on at once.
+// lookahead is how many batches each step works on at once, for a clip that is extracted alone.
 const lookahead = 3
 
-// mapped gives the results of work in order. It works ahead, so that decoding, the steps and their
+// mapped gives the results of work in order. It works on so many values at once, so that decoding, the steps and their
 // programs overlap even within one clip, and it leaves no work running when it returns.
-func mapped[In, Out any](in source[In], work func(In) (Out, error)) source[Out] {
+func mapped[In, Out any](in source[In], atOnce int, work func(In) (Out, error)) source[Out] {
 	type result struct {
 		value Out
 		err   error
@@ -54,7 +54,7 @@ func mapped[In, Out any](in source[In], work func(In) (Out, error)) source[Out] 
 				out, err := work(value)
 				done <- result{out, err}
 			}()
-			if running = append(running, done); len(running) < lookahead {
+			if running = append(running, done); len(running) < atOnce {
 				return nil
 			}
 			return finishOldest()

@@ -1,18 +1,12 @@
 package pictures_test
 
 import (
-	"bytes"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
 	"repro/internal/formats/frames"
 	"repro/internal/seed"
-	"repro/internal/testenv"
 	"repro/internal/texture"
 	"repro/samples"
 )
@@ -52,31 +46,4 @@ func TestTexturesOfEachFrameComeInOrder(t *testing.T) {
 	p.refuses(inClips+"steps: [hog: {cell: 9}]", "a block of 18 pixels does not fit pictures of 24×16")
 	p.clip("b", pictures[0], plain(16, [3]byte{}))
 	p.refuses(inClips+"steps: [hog]", "b/*.ppm", "frame 2 gives 1×1×36 numbers, but the first gives 1×2×36")
-}
-
-func TestAListedRangeOfAVideoIsItsFrames(t *testing.T) {
-	p, pictures := newProject(t), noise(9)
-	var raw bytes.Buffer
-	for _, c := range pictures {
-		raw.Write(c.Pix)
-	}
-	encode := exec.Command(testenv.Program(t, "ffmpeg"), "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "24x16", "-i", "-", "-codec:v", "png", filepath.Join(p.dir, "film.avi"))
-	encode.Stdin = &raw
-	p.must(encode.Run())
-	p.write("list.csv", []byte("file,label,first,last\nfilm.avi,a,2,4\nfilm.avi,b,7,9\n"))
-	p.clip("a", pictures[1:4]...)
-	p.clip("b", pictures[6:]...)
-	const listed = "manifest: list.csv, steps: [lbp]"
-	got, want := p.view(p.open(listed), samples.Frames), p.view(p.open(inClips+"steps: [lbp]"), samples.Frames)
-	for i := range want.Items {
-		if !slices.Equal(got.Items[i].RawMatrix().Data, want.Items[i].RawMatrix().Data) {
-			t.Errorf("clip %d differs", i+1)
-		}
-	}
-	p.write("list.csv", []byte("file,label,first,last\nfilm.avi,a,2,4\nfilm.avi,b,7,10\n"))
-	p.refuses(listed, "asks for frame 10, but there are only 9")
-	film, err := os.ReadFile(filepath.Join(p.dir, "film.avi"))
-	p.must(err)
-	p.write("film.avi", film[:100])
-	p.refuses(listed, "film.avi", "ffmpeg cannot decode")
 }

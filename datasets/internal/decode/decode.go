@@ -41,6 +41,7 @@ type Decoder struct {
 	// orders has the usual order of each set of column names.
 	orders map[Header]Header
 	ffmpeg ffmpegVersion
+	groups groups
 	// shelf is nil unless the run shares decoded frames.
 	shelf *store.Shelf
 }

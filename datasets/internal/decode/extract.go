@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ type Extraction struct {
 func (d *Decoder) extract(ctx context.Context, u files.Unit) (_ *Unit, err error) {
 	b := builder{Decoder: d, companions: map[string]files.File{}, blocks: map[string]block{}}
 	walk := func() (err error) {
-		u.Digest, err = d.source.Walk(ctx, u, func(field string, f files.File) { b.companions[field] = f }, func(files.Part, int, files.File, files.File) error { return nil })
+		u.Digest, err = d.digest(ctx, u, func(field string, f files.File) { b.companions[field] = f })
 		return err
 	}
 	if u.Digest == "" || len(u.Companions) > 0 { // Otherwise a cached clip costs no reading of its files.
@@ -40,16 +41,13 @@ func (d *Decoder) extract(ctx context.Context, u files.Unit) (_ *Unit, err error
 	}
 	widths := map[string]int{}
 	for i, p := range u.Parts {
-		var ffmpeg string
-		if filetype.IsVideo(d.Extension(p.Files[0])) {
-			ffmpeg = d.FFmpeg(ctx)
-			b.unit.FFmpeg = ffmpeg
-		}
-		r, err := d.cachedResult(ctx, store.Digest("clip", u.Digest, i, d.Extraction.Key, d.Image, ffmpeg), func() (pictures.Result, error) {
+		key, ffmpeg := d.clipKey(ctx, u, i)
+		b.unit.FFmpeg = cmp.Or(ffmpeg, b.unit.FFmpeg)
+		r, err := d.cachedResult(ctx, key, func() (pictures.Result, error) {
 			if d.Extraction.Begin != nil {
 				d.Extraction.Begin()
 			}
-			r, err := d.Extraction.Extract(ctx, d.Clip(ctx, p))
+			r, err := d.extractClip(ctx, key, p)
 			if err != nil {
 				return r, fmt.Errorf("%s: %w", d.source.Show(ClipName(u, p)), err)
 			}
@@ -64,6 +62,19 @@ func (d *Decoder) extract(ctx context.Context, u files.Unit) (_ *Unit, err error
 		}
 	}
 	return b.finish(u, u.Digest, widths)
+}
+
+// digest hashes a unit's files, and passes on its companions.
+func (d *Decoder) digest(ctx context.Context, u files.Unit, companion func(field string, f files.File)) (string, error) {
+	return d.source.Walk(ctx, u, companion, func(files.Part, int, files.File, files.File) error { return nil })
+}
+
+// clipKey returns the key of a part of a unit that has its digest, and the version of ffmpeg if that decodes it.
+func (d *Decoder) clipKey(ctx context.Context, u files.Unit, part int) (key, ffmpeg string) {
+	if filetype.IsVideo(d.Extension(u.Parts[part].Files[0])) {
+		ffmpeg = d.FFmpeg(ctx)
+	}
+	return store.Digest("clip", u.Digest, part, d.Extraction.Key, d.Image, ffmpeg), ffmpeg
 }
 
 // ClipName names a part of a unit in messages.

@@ -136,10 +136,13 @@ type File struct {
 	hashed fs.FileInfo
 }
 
-// Read returns one file. A video is not read into memory, since it may be of any length.
+// Video returns a file that is not read into memory, since it may be of any length.
+func (s *Source) Video(name string) File { return File{Name: name, source: s} }
+
+// Read returns one file, with its content unless it is a video.
 func (s *Source) Read(name string) (File, error) {
 	if filetype.IsVideo(s.keys.Extension(name)) {
-		return File{Name: name, source: s}, nil
+		return s.Video(name), nil
 	}
 	files, err := s.tree()
 	if err != nil {

@@ -23,6 +23,7 @@ type disk struct{ dir, build string }
 const (
 	checksumBytes = 8
 	cacheBuffer   = 1 << 18
+	matricesFile  = ".matrices"
 )
 
 func (c disk) path(key, kind string) string {
@@ -78,7 +79,7 @@ func (c disk) load(key, kind string, read func(r io.Reader, size int64) error) b
 // storeMatrices writes each matrix as its two sizes and its entries, in 8 bytes each.
 // The matrices must have no gaps between their rows.
 func (c disk) storeMatrices(key string, matrices []*mat.Dense) error {
-	return c.store(key, ".matrices", func(w io.Writer) error {
+	return c.store(key, matricesFile, func(w io.Writer) error {
 		for _, m := range matrices {
 			raw := m.RawMatrix()
 			if err := binary.Write(w, binary.NativeEndian, []int64{int64(raw.Rows), int64(raw.Cols)}); err != nil {
@@ -98,7 +99,7 @@ func Bytes(numbers []float64) []byte {
 }
 
 func (c disk) loadMatrices(key string) (matrices []*mat.Dense, ok bool) {
-	ok = c.load(key, ".matrices", func(r io.Reader, size int64) error {
+	ok = c.load(key, matricesFile, func(r io.Reader, size int64) error {
 		r = bufio.NewReaderSize(r, cacheBuffer)
 		// One block holds all, since Go would round the size of each up.
 		block := bulk.Make[float64](int(size / 8))

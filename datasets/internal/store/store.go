@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -105,6 +106,12 @@ func (s *Store) Matrices(ctx context.Context, key string, in Place, compute func
 		}
 		return matrices, bytes, nil
 	})
+}
+
+// HasMatrices reports whether the disk has an entry under a key. It may yet prove damaged.
+func (s *Store) HasMatrices(key string) bool {
+	_, err := os.Stat(s.disk.path(key, matricesFile))
+	return s.disk.dir != "" && err == nil
 }
 
 // Shelf keeps the first values that it is given, until it is full. That suits a series that is read

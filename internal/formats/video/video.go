@@ -9,10 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"repro/internal/child"
 	"repro/internal/formats/array"
@@ -55,12 +57,22 @@ func Version(ctx context.Context) (string, error) {
 // frame rate. each may keep the frame; its error stops the decoding and is returned. A damaged
 // video is an error even if some of its frames have been passed on.
 func ReadFile(ctx context.Context, path string, each func(*frames.Grey) error) error {
-	return read(ctx, path, encoding[frames.Grey]{"null", exact + "+accurate_rnd", "gray", "pgm", frames.ReadNetpbm}, each)
+	return read(ctx, []string{path}, grey, func(_ int, video Stream[frames.Grey]) error { return video(each) })
 }
 
 // ReadColour is [ReadFile] in colour. It widens pixels that are not square, as a player does, so that a face from a DVD has its true shape.
 func ReadColour(ctx context.Context, path string, each func(*frames.Colour) error) error {
-	return read(ctx, path, encoding[frames.Colour]{"scale=round(iw*sar):ih:flags=" + exact, exact, "rgb24", "ppm", frames.ReadNetpbmColour}, each)
+	return ReadTogether(ctx, []string{path}, func(_ int, video Stream[frames.Colour]) error { return video(each) })
+}
+
+// Stream calls each for every frame of a video.
+type Stream[Frame any] = func(each func(*Frame) error) error
+
+// ReadTogether is [ReadColour] for several videos with one start of ffmpeg, which can take longer than decoding a short one.
+// It calls use for all of them at once, and each call must read its stream to the end or fail. Any failure is that of all,
+// and may show only after their streams have ended. Windows cannot give a program the pipes for more than one.
+func ReadTogether(ctx context.Context, paths []string, use func(i int, video Stream[frames.Colour]) error) error {
+	return read(ctx, paths, colour, use)
 }
 
 // exact scaling gives the same levels on every processor of one architecture. Colour does without
@@ -73,59 +85,92 @@ type encoding[Frame any] struct {
 	decode                         func(*bufio.Reader) (*Frame, error)
 }
 
-func read[Frame any](ctx context.Context, path string, e encoding[Frame], each func(*Frame) error) error {
+var (
+	grey   = encoding[frames.Grey]{"null", exact + "+accurate_rnd", "gray", "pgm", frames.ReadNetpbm}
+	colour = encoding[frames.Colour]{"scale=round(iw*sar):ih:flags=" + exact, exact, "rgb24", "ppm", frames.ReadNetpbmColour}
+)
+
+func read[Frame any](ctx context.Context, paths []string, e encoding[Frame], use func(int, Stream[Frame]) error) error {
 	program, err := exec.LookPath("ffmpeg")
 	if err != nil {
 		return ErrNoFFmpeg
 	}
-	if path, err = filepath.Abs(path); err != nil {
-		return err
-	}
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	command := exec.CommandContext(running, program, e.arguments(path)...)
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	command := exec.CommandContext(running, program, e.arguments(paths)...)
 	var log errorLog
 	command.Stderr = &log
-	output, err := command.StdoutPipe()
-	if err == nil {
-		child.Widen(output)
-		err = command.Start()
-	}
+	outputs, err := start(command, len(paths))
 	if err != nil {
 		return fmt.Errorf("starting ffmpeg: %w", err)
 	}
-	count, err := e.stream(bufio.NewReaderSize(output, 1<<16), each)
-	if err != nil {
-		stop()
+	counts := make([]int, len(paths))
+	var readers sync.WaitGroup
+	for i, output := range outputs {
+		readers.Go(func() {
+			defer output.Close()
+			if err := use(i, func(each func(*Frame) error) (err error) {
+				counts[i], err = e.stream(bufio.NewReaderSize(output, 1<<16), each)
+				return err
+			}); err != nil {
+				stop(err)
+			}
+		})
 	}
-	exit := command.Wait()
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case err != nil:
-		return err
+	readers.Wait()
+	switch exit := command.Wait(); {
+	case running.Err() != nil:
+		return cmp.Or(ctx.Err(), context.Cause(running))
 	case exit != nil || log.complaint != "":
-		return fmt.Errorf("ffmpeg cannot decode the video (%s); copy it again, or re-encode it as AVI or MP4", log.summary(path, exit))
-	case count == 0:
+		return fmt.Errorf("ffmpeg cannot decode the video (%s); copy it again, or re-encode it as AVI or MP4", log.summary(paths[0], exit))
+	case slices.Contains(counts, 0):
 		return errors.New("the video has no frames")
 	}
 	return nil
 }
 
-func (e encoding[Frame]) arguments(path string) []string {
-	return []string{
-		"-nostdin", "-loglevel", "repeat+error", "-xerror",
-		"-protocol_whitelist", "file", "-format_whitelist", containers,
-		"-max_pixels", strconv.Itoa(array.MaxPixels),
-		"-threads", "1", "-filter_threads", "1", // callers decode several files at once
-		// Even time stamps leave no frame to drop or repeat. The option that says so outright
-		// is -vsync in old versions of ffmpeg and -fps_mode in new ones. The rate is so
-		// low that a late start rounds to no frames; ffmpeg 4 and 5 would fill it with copies of the first.
-		"-r", "1/100",
-		"-i", "file:" + path,
-		"-map", "0:V:0", "-sws_flags", e.scaling, "-filter:v", e.filter,
-		"-pix_fmt", e.pixels, "-threads", "1", "-codec:v", e.codec, "-f", "image2pipe", "pipe:1",
+// start runs a command with so many pipes to write to: its standard output, and then the descriptors from 3 on.
+func start(command *exec.Cmd, pipes int) (outputs []*os.File, err error) {
+	var theirs []*os.File
+	defer func() {
+		for i, end := range theirs {
+			if _ = end.Close(); err != nil { // Nothing was written through them here.
+				_ = outputs[i].Close()
+			}
+		}
+	}()
+	for range pipes {
+		output, end, err := os.Pipe()
+		if err != nil {
+			return outputs, err
+		}
+		child.Widen(output)
+		outputs, theirs = append(outputs, output), append(theirs, end)
 	}
+	command.Stdout, command.ExtraFiles = theirs[0], theirs[1:]
+	return outputs, command.Start()
+}
+
+func (e encoding[Frame]) arguments(paths []string) []string {
+	// One thread does all, since callers run several processes at once.
+	arguments := []string{"-nostdin", "-loglevel", "repeat+error", "-xerror", "-filter_threads", "1"}
+	for _, path := range paths {
+		arguments = append(arguments,
+			"-protocol_whitelist", "file", "-format_whitelist", containers, "-max_pixels", strconv.Itoa(array.MaxPixels), "-threads", "1",
+			// Even time stamps leave no frame to drop or repeat. The option that says so outright
+			// is -vsync in old versions of ffmpeg and -fps_mode in new ones. The rate is so
+			// low that a late start rounds to no frames; ffmpeg 4 and 5 would fill it with copies of the first.
+			"-r", "1/100", "-i", "file:"+path)
+	}
+	for i := range paths {
+		descriptor := 1
+		if i > 0 {
+			descriptor = 2 + i
+		}
+		arguments = append(arguments, "-map", fmt.Sprint(i, ":V:0"), "-sws_flags", e.scaling, "-filter:v", e.filter,
+			"-pix_fmt", e.pixels, "-threads", "1", "-codec:v", e.codec, "-f", "image2pipe", fmt.Sprint("pipe:", descriptor))
+	}
+	return arguments
 }
 
 func (e encoding[Frame]) stream(r *bufio.Reader, each func(*Frame) error) (count int, err error) {

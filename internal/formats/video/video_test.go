@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -155,5 +157,39 @@ func TestColourIsRedGreenBlueInSquarePixels(t *testing.T) {
 	})
 	if err != nil || count != length {
 		t.Errorf("%d frames, %v", count, err)
+	}
+}
+
+func TestVideosReadTogetherGiveWhatEachGivesAlone(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows reads one video at a time")
+	}
+	paths := []string{
+		encode(t, "short.mpg", "-frames:v", "3"),
+		encode(t, "large.mp4", "-vf", "scale=640:480,setsar=3/2", "-codec:v", "mpeg4", "-bf", "2"),
+		encode(t, "slow.avi", "-vf", "setpts=10*PTS", "-r", "5", "-codec:v", "mpeg4"),
+		encode(t, "late.mkv", "-output_ts_offset", "30", "-codec:v", "ffv1"),
+	}
+	alone, together := make([][]*frames.Colour, len(paths)), make([][]*frames.Colour, len(paths))
+	keepIn := func(kept *[]*frames.Colour) func(*frames.Colour) error {
+		return func(c *frames.Colour) error { *kept = append(*kept, c); return nil }
+	}
+	keep := func(i int, stream video.Stream[frames.Colour]) error { return stream(keepIn(&together[i])) }
+	err := video.ReadTogether(t.Context(), paths, keep)
+	for i, path := range paths {
+		if err = errors.Join(err, video.ReadColour(t.Context(), path, keepIn(&alone[i]))); err != nil || !reflect.DeepEqual(together[i], alone[i]) {
+			t.Errorf("%s: %d frames together and %d alone, %v", path, len(together[i]), len(alone[i]), err)
+		}
+	}
+
+	refusal := errors.New("refused")
+	err = video.ReadTogether(t.Context(), paths, func(i int, stream video.Stream[frames.Colour]) error {
+		if i == 1 {
+			return refusal
+		}
+		return keep(i, stream)
+	})
+	if !errors.Is(err, refusal) {
+		t.Errorf("when one reader fails: %v", err)
 	}
 }
