@@ -11,7 +11,7 @@ import (
 // edgeSafe says that strip reads no further than the last column of an operand that is not packed.
 const edgeSafe = true
 
-func strip(a, ahead factor, b panels, c []float64, cRow, rows, cols, depth int, alpha, beta float64) {
+func strip(a, ahead *factor, b *panels, c []float64, cRow, rows, cols, depth int, alpha, beta float64) {
 	if simd.Wide {
 		stripAVX512(&a.data[0], a.row, a.col, &b.data[0], b.step, b.panel, &c[0], cRow, rows, cols, depth, alpha, beta, &ahead.data[0], ahead.row)
 	} else {

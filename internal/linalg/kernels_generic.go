@@ -9,7 +9,7 @@ import (
 // edgeSafe says that strip reads no further than the last column of an operand that is not packed.
 const edgeSafe = false
 
-func strip(a, _ factor, b panels, c []float64, cRow, rows, cols, depth int, alpha, beta float64) {
+func strip(a, _ *factor, b *panels, c []float64, cRow, rows, cols, depth int, alpha, beta float64) {
 	var sums [narrowRows * panelCols]float64
 	for j := 0; j < cols; j += panelCols {
 		tile(&sums, &a.data[0], a.row, a.col, rows, &b.data[j/panelCols*b.panel], b.step, depth)

@@ -161,32 +161,38 @@ func (p *product) readsInPlace(rows, span int) bool {
 func (p *product) strips(a factor, band []float64, b panels, c []float64, rows, cols, depth int, beta float64) {
 	tileRows := p.tile.rows
 	bandRows := bandStrips * tileRows
+	// These are changed in place and passed by address, since copying them would stall the short strips of small products.
+	part, ahead := a, a
+	if band != nil {
+		part.row, part.col = 1, panelCols
+	}
 	for i, inBand := 0, 0; i < rows; {
-		count, part := min(tileRows, rows-i), a.from(i, 0)
-		if band != nil {
+		count := min(tileRows, rows-i)
+		if part.data = a.data[i*a.row:]; band != nil {
 			if inBand%bandRows == 0 {
 				inBand = 0
 				pack(band, factor{part.data, a.col, 1}, depth, min(bandRows, rows-i), tileRows)
 			}
-			part = factor{band[inBand/tileRows*panelCols*depth:], 1, panelCols}
+			part.data = band[inBand/tileRows*panelCols*depth:]
 			inBand += tileRows
 		} else if left := rows - i; left > tileRows && left < 2*tileRows {
 			count = (left + 1) / 2 // a strip of very few rows would wait on its own sums
 		}
-		strip(part, p.ahead(part, i+count < rows, i, count, depth), b, c[i*p.c.Stride:], p.c.Stride, count, cols, depth, p.alpha, beta)
+		ahead.data, ahead.row = p.ahead(&part, i+count < rows, i, count, depth)
+		strip(&part, &ahead, &b, c[i*p.c.Stride:], p.c.Stride, count, cols, depth, p.alpha, beta)
 		i += count
 	}
 }
 
 // ahead returns the rows that the kernel fetches from memory while it works on a strip, one with each tile.
-func (p *product) ahead(strip factor, more bool, first, rows, depth int) factor {
+func (p *product) ahead(strip *factor, more bool, first, rows, depth int) (data []float64, stride int) {
 	switch {
 	case first*depth < len(p.next):
-		return factor{p.next[first*depth:], depth, 1}
+		return p.next[first*depth:], depth
 	case more && strip.col == 1:
-		return strip.from(rows, 0)
+		return strip.data[rows*strip.row:], strip.row
 	}
-	return factor{strip.data, 0, 1}
+	return strip.data, 0
 }
 
 // depthStep divides a depth evenly into runs of at most maxDepth.
