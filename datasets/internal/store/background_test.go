@@ -31,3 +31,14 @@ func TestWaitingLeavesEveryEntryWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeDuringTheWriteNeverReachesALaterRun(t *testing.T) {
+	s, m := New(t.TempDir(), ""), mat.NewDense(1, 2, []float64{1, 2})
+	sealed := sealMatrices([]*mat.Dense{m})
+	m.Set(0, 1, 7)
+	must.Succeed(t, s.disk.store("key", matricesFile, sealed))
+	got, err := s.Matrices(t.Context(), "key", Disk, func() ([]*mat.Dense, error) { return []*mat.Dense{mat.NewDense(1, 2, []float64{1, 2})}, nil })
+	if must.Succeed(t, err); got[0].At(0, 1) != 2 {
+		t.Errorf("got %v", got[0])
+	}
+}

@@ -30,8 +30,20 @@ func (c disk) path(key, kind string) string {
 	return filepath.Join(c.dir, "datasets", Digest(c.build, key)[:32]+kind)
 }
 
+// entry is the content of a file in pieces, of which the last is the checksum.
+type entry [][]byte
+
+// seal makes an entry of pieces, which it does not copy. If one is changed before it is stored, the entry is a miss.
+func seal(pieces ...[]byte) entry {
+	sum := xxhash.New()
+	for _, piece := range pieces {
+		_, _ = sum.Write(piece) // A hash never fails.
+	}
+	return append(pieces, sum.Sum(nil))
+}
+
 // store writes in place and does not wait for the disk, since the checksum tells an unfinished entry.
-func (c disk) store(key, kind string, write func(io.Writer) error) error {
+func (c disk) store(key, kind string, e entry) error {
 	if c.dir == "" {
 		return nil
 	}
@@ -44,11 +56,11 @@ func (c disk) store(key, kind string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	sum, buffered := xxhash.New(), bufio.NewWriterSize(file, cacheBuffer)
-	if err = write(io.MultiWriter(buffered, sum)); err == nil {
-		_, err = buffered.Write(sum.Sum(nil))
+	buffered := bufio.NewWriterSize(file, cacheBuffer)
+	for _, piece := range e {
+		_, _ = buffered.Write(piece) // Flush reports its error.
 	}
-	if err = cmp.Or(err, buffered.Flush(), file.Close()); err != nil {
+	if err = cmp.Or(buffered.Flush(), file.Close()); err != nil {
 		_ = os.Remove(path) // It would only take up a disk that may be full.
 	}
 	return err
@@ -76,21 +88,16 @@ func (c disk) load(key, kind string, read func(r io.Reader, size int64) error) b
 	return err == nil && bytes.Equal(stored, sum.Sum(nil))
 }
 
-// storeMatrices writes each matrix as its two sizes and its entries, in 8 bytes each.
+// sealMatrices gives each matrix as its two sizes and its entries, in 8 bytes each.
 // The matrices must have no gaps between their rows.
-func (c disk) storeMatrices(key string, matrices []*mat.Dense) error {
-	return c.store(key, matricesFile, func(w io.Writer) error {
-		for _, m := range matrices {
-			raw := m.RawMatrix()
-			if err := binary.Write(w, binary.NativeEndian, []int64{int64(raw.Rows), int64(raw.Cols)}); err != nil {
-				return err
-			}
-			if _, err := w.Write(Bytes(raw.Data[:raw.Rows*raw.Cols])); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+func sealMatrices(matrices []*mat.Dense) entry {
+	var pieces [][]byte
+	for _, m := range matrices {
+		raw := m.RawMatrix()
+		shape := binary.NativeEndian.AppendUint64(binary.NativeEndian.AppendUint64(nil, uint64(raw.Rows)), uint64(raw.Cols))
+		pieces = append(pieces, shape, Bytes(raw.Data[:raw.Rows*raw.Cols]))
+	}
+	return seal(pieces...)
 }
 
 // Bytes returns the memory of some numbers, without copying it.

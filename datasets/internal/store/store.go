@@ -52,7 +52,11 @@ func Remember[T any](ctx context.Context, s *Store, key string, compute func() (
 
 // Save writes plain data to disk.
 func (s *Store) Save(key string, value any) error {
-	return s.disk.store(key, ".gob", func(w io.Writer) error { return gob.NewEncoder(w).Encode(value) })
+	var content bytes.Buffer
+	if err := gob.NewEncoder(&content).Encode(value); err != nil {
+		return err
+	}
+	return s.disk.store(key, ".gob", seal(content.Bytes()))
 }
 
 // Load reads what Save wrote, and reports whether it was there and whole.
@@ -78,21 +82,23 @@ const (
 // Matrices returns the matrices that are kept under a key, or computes and keeps them.
 func (s *Store) Matrices(ctx context.Context, key string, in Place, compute func() ([]*mat.Dense, error)) ([]*mat.Dense, error) {
 	fetch := func() ([]*mat.Dense, error) {
-		if in&Disk == 0 {
+		if in&Disk == 0 || s.disk.dir == "" {
 			return compute()
 		}
 		if matrices, ok := s.disk.loadMatrices(key); ok {
 			return matrices, nil
 		}
 		matrices, err := compute()
-		switch write := func() { _ = s.disk.storeMatrices(key, matrices) }; {
-		case err != nil:
-		case in&Memory != 0: // This run has them without the file.
-			behind(ctx, write)
-		default:
+		if err != nil {
+			return nil, err
+		}
+		sealed := sealMatrices(matrices) // now, so that a model that changes its input cannot spoil later runs
+		if write := func() { _ = s.disk.store(key, matricesFile, sealed) }; in&Memory != 0 {
+			behind(ctx, write) // This run has them without the file.
+		} else {
 			write()
 		}
-		return matrices, err
+		return matrices, nil
 	}
 	if in&Memory == 0 {
 		return fetch()
