@@ -22,10 +22,12 @@ type groups struct {
 	results sync.Map
 }
 
-// A group's results are cached, and show in the progress, only once it has ended. So it must be brief.
+// A group's results are cached, and show in the progress, only once it has ended. So it is meant to
+// take groupTime at most, and is given up after groupLimit, as when long videos follow a short one.
 const (
 	largestGroup = 8
 	groupTime    = 4 * time.Second
+	groupLimit   = 4 * groupTime
 )
 
 func (g *groups) measure(began time.Time, videos int) {
@@ -87,8 +89,10 @@ func (d *Decoder) uncached(ctx context.Context, units []files.Unit) (members []m
 
 func (d *Decoder) extractTogether(ctx context.Context, group []member) error {
 	began, results := time.Now(), make([]pictures.Result, len(group))
+	reading, cancel := context.WithTimeout(ctx, groupLimit) // The steps do not get it, since it would end their programs.
+	defer cancel()
 	err := onDisk(group, nil, func(paths []string) error {
-		return video.ReadTogether(ctx, paths, func(i int, clip pictures.Clip) (err error) {
+		return video.ReadTogether(reading, paths, func(i int, clip pictures.Clip) (err error) {
 			results[i], err = d.Extraction.Extract(ctx, clip, len(group))
 			return err
 		})

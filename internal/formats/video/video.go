@@ -144,7 +144,9 @@ func start(command *exec.Cmd, pipes int) (outputs []*os.File, err error) {
 		if err != nil {
 			return outputs, err
 		}
-		child.Widen(output)
+		if pipes == 1 { // Linux shrinks all of a user's new pipes once too many are wide.
+			child.Widen(output)
+		}
 		outputs, theirs = append(outputs, output), append(theirs, end)
 	}
 	command.Stdout, command.ExtraFiles = theirs[0], theirs[1:]
