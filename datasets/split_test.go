@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"repro/datasets"
+	"repro/internal/property"
 	"repro/samples"
 )
 
@@ -88,7 +89,7 @@ func TestProtocols(t *testing.T) {
 }
 
 func TestFoldsTestEverySampleOnceAndKeepRecordingsWhole(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		var p population
 		folds, group := rapid.IntRange(2, 4).Draw(r, "folds"), 0.0
 		for class, groups := range rapid.SliceOfN(rapid.IntRange(4, 7), 2, 4).Draw(r, "recordings") {

@@ -9,10 +9,11 @@ import (
 	"repro/datasets/internal/pattern"
 	"repro/internal/formats/array"
 	"repro/internal/formats/formattest"
+	"repro/internal/property"
 )
 
 func TestAnyValuesCanBeGuessedAt(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		values := []array.Value{formattest.AnyValue(t, 2), formattest.AnyValue(t, 2), array.NewNumeric([]int{4}, []float64{1, 1, 2, 2})}
 		entries := leaves(array.NewStruct([]string{"X", "X2", "y"}, values), "")
 		if b, ok := findCollection(entries, false); ok {
@@ -65,7 +66,7 @@ func TestPatterns(t *testing.T) {
 }
 
 func TestAProposedPatternFitsEveryName(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		names := rapid.SliceOfNDistinct(rapid.StringMatching(`[asp{][_ ]?[12]?/[asv*]{1,2}[12_]{0,2}[aé]?[1-3]?\.(csv)`), 1, 8, rapid.ID).Draw(t, "names")
 		var p proposal
 		p.proposePattern(names)

@@ -17,6 +17,7 @@ import (
 	"repro/datasets/spec"
 	"repro/datasets/steps"
 	"repro/datasets/steps/steptest"
+	"repro/internal/property"
 	"repro/internal/seed"
 	"repro/internal/strictyaml"
 )
@@ -85,7 +86,7 @@ func TestEachStepEqualsNumPyAndConforms(t *testing.T) {
 
 func TestSkeletonStepsUndoPlaceSizeAndHeading(t *testing.T) {
 	chain := chainOf(t, "root, scale: {bone: [1, 3]}, rotate: {across: [1, 2], up: [3, 4]}")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		rng := seed.Rand(rapid.Uint64().Draw(t, "seed"))
 		point := func() r3.Vec { return r3.Vec{X: rng.NormFloat64(), Y: rng.NormFloat64(), Z: rng.NormFloat64()} }
 		turn, size := r3.NewRotation(7*rng.Float64(), point()), 0.1+9*rng.Float64()

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"repro/internal/property"
 	"repro/internal/seed"
 )
 
@@ -98,7 +99,7 @@ func TestKeepLeast(t *testing.T) {
 }
 
 func TestGramAndMulMatchGonum(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		dense := drawMatrix(t)
 		for _, a := range []mat.Matrix{dense, dense.T(), dense.ColView(0), dense.RowView(0).T()} {
 			var want mat.Dense
@@ -130,7 +131,7 @@ func TestFinite(t *testing.T) {
 }
 
 func TestQRAndSVDRebuildTheMatrix(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		a := drawMatrix(rt)
 		rows, cols := a.Dims()
 		if rapid.Bool().Draw(rt, "deficient") {

@@ -29,6 +29,7 @@ type files map[string]string
 func newProject(t *testing.T, content files) string {
 	t.Setenv("PATH", filepath.Dir(testenv.Python(t, "venv"))+":"+os.Getenv("PATH"))
 	t.Setenv("PYTHONDONTWRITEBYTECODE", "")
+	t.Setenv("PYTHONPATH", "")
 	dir := filepath.Join(t.TempDir(), "project", "experiments")
 	for name, text := range content {
 		put(dir, name, text)

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"gopkg.in/yaml.v3"
 	"pgregory.net/rapid"
+
+	"repro/internal/property"
 )
 
 type Shared struct {
@@ -120,7 +122,7 @@ func TestAliasesCannotMultiply(t *testing.T) {
 }
 
 func TestPlainFormDecodesToTheSameOptions(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := options{
 			Shared: Shared{rapid.StringMatching(`[ -~]*`).Draw(t, "view")},
 			Epochs: rapid.IntRange(1, math.MaxInt).Draw(t, "epochs"), Rate: rapid.Float64Range(1e-300, 1e300).Draw(t, "rate"),

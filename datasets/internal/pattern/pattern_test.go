@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"repro/internal/property"
 )
 
 func TestMatch(t *testing.T) {
@@ -71,7 +73,7 @@ func TestManyWildcardsFail(t *testing.T) {
 
 func TestMatchUndoesFill(t *testing.T) {
 	p, _ := Parse("{a}/x{b}_{c:digits}-{a}.csv")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		word := rapid.StringMatching(`[a-zA-Zé0-9 .]{1,8}`)
 		want := map[string]string{"a": word.Draw(t, "a"), "b": word.Draw(t, "b"), "c": rapid.StringMatching(`[0-9]{1,4}`).Draw(t, "c")}
 		path, err := p.Fill(want)
@@ -93,7 +95,7 @@ func TestCompare(t *testing.T) {
 }
 
 func TestCompareIsATotalOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOf(rapid.StringMatching(`[aAb_/0129]{0,4}`)).Draw(t, "words")
 		slices.SortFunc(words, Compare)
 		for i, a := range words {

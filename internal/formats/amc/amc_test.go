@@ -13,6 +13,7 @@ import (
 	"repro/internal/formats/amc"
 	"repro/internal/formats/array"
 	"repro/internal/formats/formattest"
+	"repro/internal/property"
 )
 
 // arm lies along x. The forearm's frame is turned by 90° about x, so its ry turns about the world's z.
@@ -69,7 +70,7 @@ func TestPositions(t *testing.T) {
 
 func TestBonesKeepTheirLengths(t *testing.T) {
 	skeleton := formattest.Must(t, amc.ReadSkeleton, []byte(arm))
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		v := rapid.SliceOfN(rapid.Float64Range(-720, 720), 8, 8).Draw(t, "channels")
 		motion := fmt.Sprintf("1\nroot %s\nfore %g %g", strings.Trim(fmt.Sprint(v[:6]), "[]"), v[6], v[7])
 		p := formattest.Must(t, skeleton.Positions, []byte(motion)).Data

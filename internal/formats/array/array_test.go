@@ -12,6 +12,7 @@ import (
 
 	"repro/internal/formats/array"
 	"repro/internal/formats/formattest"
+	"repro/internal/property"
 )
 
 func TestFromColumnMajor(t *testing.T) {
@@ -22,7 +23,7 @@ func TestFromColumnMajor(t *testing.T) {
 }
 
 func TestPermuteMovesEveryElement(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		shape := rapid.SliceOfN(rapid.SampledFrom([]int{1, 2, 3, 19}), 1, 4).Draw(t, "shape")
 		if len(shape) < 3 {
 			shape[0] *= 10 // past one run of the copying loop

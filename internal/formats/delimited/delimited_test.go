@@ -13,6 +13,7 @@ import (
 	"repro/internal/formats/array"
 	"repro/internal/formats/delimited"
 	"repro/internal/formats/formattest"
+	"repro/internal/property"
 )
 
 func read(data []byte) (array.Value, error) {
@@ -153,7 +154,7 @@ func TestAmbiguityAndDamageAreRefused(t *testing.T) {
 }
 
 func TestAnyDialectRoundTrips(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		a := formattest.Arrays(2, 2).Draw(t, "table")
 		separator := rapid.SampledFrom([]string{",", ", ", ";", "\t", "  ", "|"}).Draw(t, "separator")
 		ending := rapid.SampledFrom([]string{"\n", "\r\n", "\r", "\n\n", separator + "\n", "\n# note\n"}).Draw(t, "ending")

@@ -12,6 +12,7 @@ import (
 
 	"repro/internal/formats/delimited"
 	"repro/internal/formats/formattest"
+	"repro/internal/property"
 )
 
 var manifests = map[string][2]int{ // the lines of the two rows
@@ -58,7 +59,7 @@ func TestReadTableRefusals(t *testing.T) {
 }
 
 func TestReadsWhatEncodingCSVWrites(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		header := []string{"file", "label", "view", "group"}[:rapid.IntRange(2, 4).Draw(t, "width")]
 		cells := rapid.StringMatching(`[a-cé]([a-c ,;"\n]{0,4}[a-c"])?`)
 		rows := rapid.SliceOfN(rapid.SliceOfN(cells, len(header), len(header)), 1, 6).Draw(t, "rows")

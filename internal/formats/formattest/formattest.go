@@ -2,7 +2,6 @@
 package formattest
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -99,16 +98,6 @@ func Must[T any](tb rapid.TB, read func([]byte) (T, error), data []byte) T {
 		tb.Fatalf("reading %.200q: %v", data, err)
 	}
 	return value
-}
-
-// Check runs a property on a hundred inputs that are the same in every run.
-// Fuzz targets explore further.
-func Check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
-	rapid.Check(t, property)
 }
 
 // Arrays generates small arrays of finite numbers with minAxes to maxAxes axes.

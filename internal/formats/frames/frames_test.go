@@ -17,6 +17,7 @@ import (
 	"repro/internal/formats/formattest"
 	"repro/internal/formats/frames"
 	"repro/internal/formats/npy"
+	"repro/internal/property"
 )
 
 func decode(data []byte) (array.Value, error) {
@@ -59,7 +60,7 @@ func TestResizeMatchesPillow(t *testing.T) {
 }
 
 func TestResizeStaysInRange(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		size := rapid.SliceOfN(rapid.IntRange(1, 12), 4, 4).Draw(t, "sizes")
 		count := size[0] * size[1]
 		g := &frames.Grey{Width: size[0], Height: size[1], Pix: rapid.SliceOfN(rapid.SampledFrom([]float64{0, 255}), count, count).Draw(t, "pixels")}

@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"repro/internal/formats/formattest"
 	"repro/internal/formats/inflate"
+	"repro/internal/property"
 )
 
 // deflated is valid Deflate64 too, as long as no match is 258 bytes long.
@@ -21,7 +21,7 @@ func deflated(data []byte, level int) []byte {
 }
 
 func TestDeflate64ReadsWhatItSharesWithDeflate(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		data := rapid.SliceOfN(rapid.ByteMax(rapid.Byte().Draw(t, "largest")), 0, 250).Draw(t, "data")
 		packed := deflated(data, rapid.IntRange(flate.HuffmanOnly, flate.BestCompression).Draw(t, "level"))
 		got := make([]byte, len(data))

@@ -11,6 +11,7 @@ import (
 	"repro/internal/formats/array"
 	"repro/internal/formats/formattest"
 	"repro/internal/formats/jsonarray"
+	"repro/internal/property"
 )
 
 var documents = map[string]string{
@@ -45,7 +46,7 @@ func nest(shape []int, data []float64) any {
 }
 
 func TestReadsWhatEncodingJSONWrites(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		a, key := formattest.Arrays(0, 4).Draw(t, "array"), rapid.String().Draw(t, "key")
 		data, err := json.MarshalIndent(map[string]any{key: nest(a.Shape, a.Data)}, "", "\t")
 		if err != nil {

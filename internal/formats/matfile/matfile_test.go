@@ -14,6 +14,7 @@ import (
 	"repro/internal/formats/formattest"
 	"repro/internal/formats/matfile"
 	"repro/internal/formats/matfile/mattest"
+	"repro/internal/property"
 )
 
 const cube = "2×3×2[0 1 2 3 4 5 6 7 8 9 10 11]"
@@ -105,7 +106,7 @@ func drawStruct(t *rapid.T, depth int) array.Value {
 }
 
 func TestRoundTrip(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		root, options := drawStruct(t, 3), rapid.Make[mattest.Options]().Draw(t, "options")
 		got := formattest.Outline(formattest.Must(t, matfile.Read, mattest.Encode(root, options)))
 		if want := formattest.Outline(root); got != want {
@@ -117,7 +118,7 @@ func TestRoundTrip(t *testing.T) {
 func TestDamageNeverPanics(t *testing.T) {
 	for _, name := range soundFixtures {
 		file := formattest.Fixture(t, name)
-		formattest.Check(t, func(r *rapid.T) {
+		property.Check(t, func(r *rapid.T) {
 			if v, err := matfile.Read(formattest.Damage(r, file)); err == nil {
 				formattest.WellFormed(t, v)
 			}

@@ -17,6 +17,7 @@ import (
 	"repro/internal/formats/array"
 	"repro/internal/formats/formattest"
 	"repro/internal/formats/npy"
+	"repro/internal/property"
 )
 
 const cube = "2×3×2[0 1 2 3 4 5 6 7 8 9 10 11]"
@@ -41,7 +42,7 @@ func TestReadsWhatNumPyWrites(t *testing.T) {
 }
 
 func TestArchiveRoundTrip(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		a := formattest.Arrays(0, 4).Draw(t, "array")
 		labels := rapid.SliceOf(rapid.StringMatching(`[^\x00]{0,5}`)).Draw(t, "labels")
 		write := func(floats npy.Data) []byte {

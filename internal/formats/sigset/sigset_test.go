@@ -11,6 +11,7 @@ import (
 
 	"repro/internal/formats/formattest"
 	"repro/internal/formats/sigset"
+	"repro/internal/property"
 )
 
 const example = `<?xml version="1.0" encoding="ISO-8859-1"?>
@@ -31,7 +32,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestRoundTrip(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		names := rapid.StringMatching(`[a-zé<>&"'/]{1,6}`)
 		want := make([]sigset.Entry, rapid.IntRange(1, 5).Draw(t, "count"))
 		file := []byte("<set>")

@@ -10,6 +10,7 @@ import (
 
 	"repro/internal/formats/formattest"
 	"repro/internal/formats/text"
+	"repro/internal/property"
 )
 
 func TestDecode(t *testing.T) {
@@ -31,7 +32,7 @@ func matchesStrconv(t rapid.TB, s string) {
 
 func TestNumberMatchesStrconv(t *testing.T) {
 	numbers := rapid.StringMatching(`[-+]?[0-9]{0,12}\.?[0-9]{0,12}([eE][-+]?[0-9]{0,3})?`)
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		for range 50 {
 			matchesStrconv(t, numbers.Draw(t, "number"))
 		}

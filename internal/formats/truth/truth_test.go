@@ -11,6 +11,7 @@ import (
 
 	"repro/internal/formats/formattest"
 	"repro/internal/formats/truth"
+	"repro/internal/property"
 )
 
 func TestRead(t *testing.T) {
@@ -36,7 +37,7 @@ func expand(t rapid.TB, runs []truth.Run) (labels []string) {
 }
 
 func TestRunsRestoreTheLabels(t *testing.T) {
-	formattest.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		labels := rapid.SliceOfN(rapid.StringMatching(`[0-2]`), 1, 30).Draw(t, "labels")
 		file := strings.Join(labels, rapid.SampledFrom([]string{" ", "\n", ",", "\t"}).Draw(t, "separator"))
 		if got := expand(t, formattest.Must(t, truth.Read, []byte(file))); !slices.Equal(got, labels) {

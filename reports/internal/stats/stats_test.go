@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"repro/internal/property"
 )
 
 // The reference values come from SciPy 1.18: ttest_1samp, ttest_ind, binomtest, t and norm.
@@ -86,7 +88,7 @@ func TestMargin(t *testing.T) {
 }
 
 func TestTestAndIntervalAgree(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		differences := make([]float64, rapid.IntRange(2, 30).Draw(t, "splits"))
 		for i := range differences {
 			differences[i] = float64(rapid.IntRange(-20, 60).Draw(t, "samples gained")) / 400
