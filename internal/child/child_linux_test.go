@@ -46,6 +46,7 @@ func wantAllEnded(t *testing.T, output, input *os.File) {
 }
 
 func TestHowAProgramEnded(t *testing.T) {
+	testenv.Program(t, "sh")
 	for script, want := range map[string]string{"true": "<nil>", "exit 3": "exit status 3", "kill -9 $$": "signal: killed"} {
 		if err := run(t.Context(), script, nil, 0); fmt.Sprint(err) != want || errors.Is(err, ErrSignal) != strings.HasPrefix(want, "signal") {
 			t.Errorf("%s: got %v, want %s", script, err, want)
